@@ -1,0 +1,3 @@
+name: given
+seed: 0
+val_fraction: 0.125

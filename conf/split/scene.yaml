@@ -1,0 +1,4 @@
+name: scene
+fold: 0
+seed: 0
+val_fraction: 0.125

@@ -1,0 +1,1 @@
+"""Pretrained trunks that several networks share."""

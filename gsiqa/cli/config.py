@@ -1,0 +1,77 @@
+"""Find `conf/`, and turn Hydra's configuration into plain values."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, cast
+
+from hydra import compose, initialize_config_dir
+from omegaconf import DictConfig, OmegaConf
+
+from gsiqa.errors import GsiqaError, unknown
+
+Config = dict[str, Any]
+
+_PATH_KEYS = ("data.labels", "data.root", "model.pretrained", "model.init")
+_TEXT = re.compile(
+    r"(\+*(?:data\.(?:labels|root|pattern|sheet|background|columns\.\w+)"
+    r"|model\.init|checkpoint|resume|output_dir))=(?!['\"]|null$)(.+)",
+    re.DOTALL,
+)
+
+
+def conf_dir() -> Path:
+    """The wheel carries `conf/` inside the package; a checkout has it beside."""
+    package = Path(__file__).resolve().parent.parent
+    inside = package / "conf"
+    return inside if (inside / "train.yaml").is_file() else package.parent / "conf"
+
+
+def model_names() -> list[str]:
+    return sorted(path.stem for path in (conf_dir() / "model").glob("*.yaml"))
+
+
+def compose_recipe(model: str, overrides: Sequence[str] = ()) -> Config:
+    """A model's paper recipe, outside a Hydra application."""
+    if model not in model_names():
+        raise unknown("model", model, model_names())
+    with initialize_config_dir(str(conf_dir()), version_base="1.3"):
+        return plain(compose("train", [f"model={model}", "recipe=paper", *quoted(overrides)]))
+
+
+def quoted(arguments: Sequence[str], sweeping: bool = False) -> list[str]:
+    """Quote paths, headers and patterns, whose brackets and accents are not in Hydra's grammar."""
+    result = []
+    for argument in arguments:
+        if match := _TEXT.fullmatch(argument):
+            key, value = match.groups()
+            values = value.split(",") if sweeping and not key.endswith("pattern") else [value]
+            argument = f"{key}={','.join(map(_quote, values))}"
+        result.append(argument)
+    return result
+
+
+def _quote(text: str) -> str:
+    # Hydra reads backslashes literally, except before a quote.
+    escaped = re.sub(r"(\\*)('|$)", lambda m: m[1] * 2 + ("\\'" if m[2] else ""), text)
+    return f"'{escaped}'"
+
+
+def plain(config: DictConfig) -> Config:
+    """Resolved values, with paths made absolute so that they hold from any folder."""
+    if missing := sorted(OmegaConf.missing_keys(config)):
+        raise GsiqaError(f"This run needs {' and '.join(f'{key}=...' for key in missing)}")
+    values = cast(Config, OmegaConf.to_container(config, resolve=True))
+    for group, key in (dotted.split(".") for dotted in _PATH_KEYS):
+        if isinstance(path := values.get(group, {}).get(key), str):
+            values[group][key] = str(Path(path).expanduser().absolute())
+    return values
+
+
+def given(values: Config) -> Config:
+    """Without the keys that are null, which stand in YAML only so that they can be set."""
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def to_yaml(config: Config) -> str:
+    return OmegaConf.to_yaml(OmegaConf.create(config))

@@ -1,0 +1,35 @@
+"""Keep the console to results and causes."""
+
+import logging
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gsiqa.errors import GsiqaError
+
+
+def quieten_libraries() -> None:
+    """Hide libraries' advice and switch off their telemetry. GSIQA_DEBUG=1 shows everything."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+    if os.environ.get("GSIQA_DEBUG"):
+        return
+    os.environ.setdefault("WANDB_QUIET", "true")
+    logging.disable(logging.WARNING)
+    warnings.filterwarnings("ignore", module=r"(pytorch_lightning|lightning_fabric|torch|timm)\b")
+
+
+@contextmanager
+def one_message(*expected: type[Exception]) -> Iterator[None]:
+    """End with the cause and a failing status, and no traceback."""
+    try:
+        yield
+    except (GsiqaError, *expected) as error:
+        if os.environ.get("GSIQA_DEBUG"):
+            raise
+        sys.exit(f"Error: {str(error).strip()}")
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)

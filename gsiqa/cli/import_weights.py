@@ -1,0 +1,44 @@
+"""`gsiqa import-weights`: an authors' checkpoint as one of ours."""
+
+from pathlib import Path
+
+from hydra.errors import HydraException
+from torch import Tensor
+
+from gsiqa import checkpoint, registry
+from gsiqa.cli import data
+from gsiqa.cli.config import compose_recipe
+from gsiqa.cli.console import one_message
+from gsiqa.cli.model import bare_card
+from gsiqa.errors import GsiqaError
+from gsiqa.media.base import Preparation
+from gsiqa.score_map import ScoreMap
+from gsiqa.weights import read_tensors
+
+
+def run(model: str, file: Path, out: Path, overrides: list[str]) -> None:
+    if out.exists():
+        raise GsiqaError(f"{out} exists, and is not overwritten. Choose another --out.")
+    with one_message(HydraException):
+        config = compose_recipe(model, overrides)
+    published = config["published"]
+    config["network"] |= published.get("network", {})
+    network = registry.networks.build(config["network"])
+    checkpoint.load_exactly(network, network.from_authors(_state(file)), file)
+
+    maps = {name: ScoreMap(**values) for name, values in published["maps"].items()}
+    preparation = data.divide(config["data"])[1].opener(Preparation()).preparation
+    note = f"{model} has its authors' weights ({file.name}); what they were trained on is unknown here."
+    card = bare_card(config, preparation, maps).model_copy(update={"notes": [note]})
+    checkpoint.save(out, checkpoint.contents(card, network))
+    print(f"Wrote {out}")
+
+
+def _state(file: Path) -> dict[str, Tensor]:
+    state = read_tensors(file)
+    if isinstance(state, dict):
+        state = state.get("state_dict", state)
+    if not isinstance(state, dict) or not all(isinstance(v, Tensor) for v in state.values()):
+        raise GsiqaError(f"{file} does not hold a state dict of the authors' network.")
+    # DataParallel puts this before every name.
+    return {name.removeprefix("module."): tensor for name, tensor in state.items()}

@@ -1,0 +1,111 @@
+"""The `model`, `network` and `sampler` sections, as a network and its card."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+import torch
+from torch import nn
+
+from gsiqa import checkpoint, distributed, registry
+from gsiqa.backbones.base import backbones_of
+from gsiqa.card import Card, Seen, Training
+from gsiqa.cli.config import Config, given
+from gsiqa.errors import GsiqaError
+from gsiqa.manifest import COMPUTED, Manifest
+from gsiqa.media.base import Preparation
+from gsiqa.registry import checked_arguments
+from gsiqa.score_map import LabelScale, ScoreMap
+from gsiqa.seeds import digest, seed_for
+from gsiqa.splits import PARTITIONS
+from gsiqa.weights import WeightStore
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    pretrained: bool | str = True
+    """True downloads the backbones' weights; a folder holds them; false starts at random."""
+    init: str | None = None
+    """A checkpoint to fine-tune."""
+    labels: LabelScale = "unit"
+
+
+def model_options(config: Config) -> Model:
+    return Model(**checked_arguments(Model, given(config["model"]), "model"))
+
+
+def starting_network(config: Config) -> nn.Module:
+    model = model_options(config)
+    torch.manual_seed(seed_for("weights", config["seed"]))
+    network = registry.networks.build(config["network"])
+    if model.init:
+        start = checkpoint.read(Path(model.init))
+        checkpoint.load_exactly(network, start.weights, start.path)
+    elif model.pretrained:
+        store = WeightStore(None if model.pretrained is True else Path(model.pretrained))
+
+        def load() -> None:
+            for backbone in backbones_of(network):
+                backbone.load_pretrained(store)
+
+        # The first rank downloads. The others then find the files, if they share its disk.
+        distributed.on_first_rank(load)
+        distributed.on_every_rank(lambda: load() if distributed.rank() else None)
+    return network
+
+
+def bare_card(config: Config, preparation: Preparation, maps: dict[str, ScoreMap]) -> Card:
+    return Card(
+        name=config["model"]["name"],
+        recipe=config["recipe"],
+        network=registry.networks.complete(config["network"]),
+        sampler=registry.samplers.complete(config["sampler"]),
+        preparation=preparation,
+        maps=maps,
+    )
+
+
+def training_card(
+    config: Config,
+    manifest: Manifest,
+    partitions: pd.Series,
+    preparation: Preparation,
+    precision: str,
+) -> Card:
+    model, rows = model_options(config), manifest.rows
+    labels = rows["mos"][partitions == "train"]
+    if labels.nunique() < 2:
+        raise GsiqaError(
+            f"The {len(labels)} training rows of {manifest.source} have fewer than two different "
+            "scores, so there is nothing to learn."
+        )
+    seen, notes = Seen(), []
+    if model.init:
+        start = checkpoint.read(Path(model.init)).card
+        seen, notes = start.seen, list(start.notes)
+    elif not model.pretrained:
+        notes.append(f"{model.name} started from random weights (model.pretrained=false).")
+    if manifest.computed_labels:
+        notes.append(f"{model.name} learned from labels that are {COMPUTED}.")
+    training = Training(
+        config=config,
+        data_digest=data_digest(manifest, partitions),
+        partitions={name: rows["id"][partitions == name].tolist() for name in PARTITIONS},
+        versions={name: version(name) for name in ("gsiqa", "torch", "timm", "pytorch-lightning")},
+    )
+    maps = {"score": ScoreMap.for_labels(labels.to_numpy(), model.labels)}
+    return bare_card(config, preparation, maps).model_copy(
+        update={
+            "higher_is_better": manifest.higher_is_better,
+            "precision": precision,
+            "notes": list(dict.fromkeys(notes)),
+            "seen": seen.adding(rows[partitions.isin(["train", "val"])]),
+            "training": training,
+        }
+    )
+
+
+def data_digest(manifest: Manifest, partitions: pd.Series) -> str:
+    return digest(*manifest.rows["id"], *manifest.rows["mos"], *partitions)

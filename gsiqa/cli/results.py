@@ -1,0 +1,121 @@
+"""The start and end that training and evaluation share: the header, the test and its files."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+import torch
+from matplotlib.figure import Figure
+
+from gsiqa import distributed
+from gsiqa.card import Card
+from gsiqa.cli import run_folder
+from gsiqa.cli.config import Config, to_yaml
+from gsiqa.evaluation import Results, Scored, evaluate
+from gsiqa.files import write_text
+from gsiqa.inference import Precision, resolved
+from gsiqa.manifest import COMPUTED, Manifest, Stimulus
+from gsiqa.media.opener import Opener
+from gsiqa.progress import progress, say
+from gsiqa.report import figures
+from gsiqa.report.page import render_page
+from gsiqa.scorers.base import Scorer, Scores
+from gsiqa.scorers.learned import LearnedScorer
+from gsiqa.splits import PARTITIONS, Split
+from gsiqa.tables.write import as_text, write_csv
+
+SHOWN = ["scorer", "subset", "n", "srcc", "plcc", "krcc"]
+
+
+def describe(
+    cards: Sequence[Card],
+    manifest: Manifest,
+    split: Split,
+    partitions: pd.Series,
+    device: torch.device,
+    precision: Precision,
+) -> dict[str, str]:
+    """The facts that head the console and the report."""
+    parts = [(name, manifest.rows[partitions == name]) for name in PARTITIONS]
+    sizes = ", ".join(
+        f"{name} {len(rows):,} rows of {_count(rows['scene'].nunique(), 'scene')}"
+        for name, rows in parts
+        if len(rows)
+    )
+    ranks = distributed.world_size()
+    hardware = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
+    return {
+        "Model": "; ".join(f"{card.name}, {card.recipe} recipe" for card in cards),
+        "Data": f"{manifest.name}, {_count(len(manifest), manifest.kind)}",
+        "Split": f"{split.describe()}: {sizes}",
+        "Device": f"{f'{ranks} × ' * (ranks > 1)}{hardware}, {resolved(precision, device)}",
+    }
+
+
+def notes_on(manifest: Manifest, cards: Sequence[Card]) -> list[str]:
+    computed = [f"These labels are {COMPUTED}."] if manifest.computed_labels else []
+    return [*computed, *manifest.notes, *(note for card in cards for note in card.notes)]
+
+
+def announce(facts: Mapping[str, str], notes: Sequence[str]) -> None:
+    for name, text in [*facts.items(), *(("Note", note) for note in notes)]:
+        say(f"{name + ':':<8}{text}")
+
+
+def write_setup(folder: Path, config: Config, manifest: Manifest, partitions: pd.Series) -> None:
+    header = f"# The labels of this run are {COMPUTED}.\n" if manifest.computed_labels else ""
+    write_text(folder / run_folder.CONFIG, header + to_yaml(config))
+    split = manifest.rows[["id", "scene", "subset"]].assign(partition=partitions)
+    write_csv(folder / run_folder.SPLIT, split)
+
+
+def score_rows(scorer: Scorer, manifest: Manifest, title: str) -> list[Scores]:
+    def score(share: Sequence[Stimulus]) -> list[Scores]:
+        return list(progress(scorer.score(share), title, len(share)))
+
+    return distributed.in_shares(score, manifest.stimuli())
+
+
+def test(scorers: Sequence[LearnedScorer], manifest: Manifest) -> Results:
+    scored: list[Scored] = []
+    for number, scorer in enumerate(scorers, 1):
+        name = scorer.info.name
+        if sum(other.info.name == name for other in scorers) > 1:
+            name = f"{name}_{number}"
+        scores = score_rows(scorer, manifest, f"Scoring with {name}")
+        scored.append(Scored(name, scores, scorer.info.higher_is_better, scorer.card.seen))
+    return evaluate(manifest, scored)
+
+
+def publish(
+    folder: Path,
+    results: Results,
+    cards: Sequence[Card],
+    facts: Mapping[str, str],
+    opener: Opener,
+) -> dict[str, Figure]:
+    """Write the results, show their table, and give the plots."""
+    write_csv(folder / run_folder.PREDICTIONS, results.predictions)
+    write_csv(folder / run_folder.METRICS, results.metrics)
+    plots, facts = {}, dict(facts)
+    for name, card in zip(results.scorers, cards, strict=True):
+        plots[f"Scores of {name}"] = figures.scatter(results, name)
+        if card.training and (chosen := card.training.chosen):
+            plots[f"Training of {name}"] = figures.curves(card.training.history, chosen)
+            why = (
+                "not validated"
+                if chosen.val_srcc is None
+                else f"validation SRCC {chosen.val_srcc:.4f}"
+            )
+            facts[f"Weights of {name}"] = f"epoch {chosen.epoch}, {why}"
+    notes = [*results.warnings, *notes_on(results.manifest, cards)]
+    write_text(folder / run_folder.REPORT, render_page(results, facts, notes, plots, opener))
+
+    computed = f" (labels {COMPUTED})" if results.manifest.computed_labels else ""
+    say(f"\nTest results{computed}\n{as_text(results.metrics[SHOWN])}\n")
+    announce({"Report": str(folder / run_folder.REPORT)}, results.warnings)
+    return plots
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,137 @@
+"""Which of a table's columns mean what, and the usual spellings of their values."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from gsiqa.errors import GsiqaError, listing, unknown
+from gsiqa.tables.read import Table, read_table, simplified
+
+_MEDIA = ("image", "img", "video", "render", "distorted", "dist_img", "dis_img", "file")
+HEADERS = {
+    "path": (
+        "path",
+        *(f"{noun}_{end}" for end in ("path", "file", "filename") for noun in _MEDIA),
+        *_MEDIA,
+        *(f"{noun}_name" for noun in _MEDIA),
+        "stimulus",
+        "name",
+        "id",
+    ),
+    "mos": ("mos", "mean_opinion_score", "overall_mos", "mos_overall", "mos_score"),
+    "dmos": ("dmos",),
+    "scene": ("scene", "scene_name", "scene_id", "content", "source", "src"),
+    "reference": (
+        *("reference", "reference_path", "reference_image", "reference_video"),
+        *("ref", "ref_path", "ref_img", "ref_name", "gt", "gt_path", "ground_truth"),
+    ),
+    "method": ("method", "codec", "algorithm"),
+    "subset": ("subset", "distortion_type"),
+    "view": ("view", "view_type", "viewpoint_type"),
+    "size_mb": ("size_mb",),
+    "partition": ("partition",),
+    "label_source": ("label_source",),
+    "level": ("level", "distortion_level", "compression_level", "dl", "cl"),
+    "geometry_level": ("geometry_level", "geometry_cl", "geo_level"),
+    "color_level": ("color_level", "colour_level", "color_cl"),
+    "parameter": ("parameter", "param"),
+}
+"""Each column's headers, the likeliest first."""
+
+SPELLINGS = {
+    "subset": {
+        "geometry": ("geometry", "geometryonly", "geo", "geometric"),
+        "color": ("color", "coloronly", "colour", "colouronly"),
+        "mix": ("mix", "mixed", "both", "geometrycolormix", "geometrycolourmix"),
+        "default": ("default",),
+        "all": ("all",),
+    },
+    "view": {"train": ("train", "training"), "novel": ("novel", "test", "testing")},
+    "partition": {
+        "train": ("train", "training"),
+        "val": ("val", "valid", "validation"),
+        "test": ("test", "testing"),
+    },
+}
+
+
+def read_columns(
+    path: Path, named: Mapping[str, str | None], pattern: str | None, sheet: str | None
+) -> pd.DataFrame:
+    """The table's text under our column names, indexed by row number."""
+    chosen = {column: header for column, header in named.items() if header is not None}
+    for column in chosen:
+        if column not in HEADERS:
+            raise unknown("column in data.columns", column, HEADERS)
+    known = [*chosen.values(), *(header for headers in HEADERS.values() for header in headers)]
+    table = read_table(path, known, sheet)
+    headers = _match_headers(table, chosen)
+    cells = pd.DataFrame({column: table.cells[header] for column, header in headers.items()})
+    if "path" not in cells:
+        raise _lacks(table, "file", "path")
+    cells["path"] = cells["path"].str.replace("\\", "/")
+    if pattern is not None:
+        cells = cells.assign(**_from_pattern(path, cells["path"], pattern))
+    if "mos" not in cells and "dmos" not in cells:
+        raise _lacks(table, "mos or dmos", "mos")
+    if "mos" in cells and "dmos" in cells:
+        cells = cells.drop(columns="mos" if "dmos" in chosen else "dmos")
+    if cells.empty:
+        raise GsiqaError(f"{path} has a header and no rows.")
+    return cells
+
+
+def one_spelling(column: str, values: pd.Series) -> pd.Series:
+    """Our word for each value that has one. Others that differ only in letter case become one."""
+    words = {text: word for word, texts in SPELLINGS.get(column, {}).items() for text in texts}
+    first: dict[str, str] = {}
+    for value in sorted(set(values), reverse=True):
+        first.setdefault(value.casefold(), words.get(simplified(value), value))
+    return values.str.casefold().map(first)
+
+
+def _match_headers(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+    found = {}
+    for column, spellings in HEADERS.items():
+        free = [h for h in table.cells if column in chosen or h not in chosen.values()]
+        for spelling in [chosen[column]] if column in chosen else spellings:
+            matches = [header for header in free if simplified(header) == simplified(spelling)]
+            if column in chosen and spelling in matches:
+                matches = [spelling]
+            if len(matches) > 1:
+                raise GsiqaError(
+                    f"{table.path}: the columns {' and '.join(map(repr, matches))} could each be "
+                    f"{column}. Choose with data.columns.{column}=HEADER."
+                )
+            if matches:
+                found[column] = matches[0]
+                break
+        if column in chosen and column not in found:
+            raise unknown(f"column of {table.path}", chosen[column], table.cells)
+    return found
+
+
+def _lacks(table: Table, what: str, column: str) -> GsiqaError:
+    return GsiqaError(
+        f"{table.path} has no {what} column among: {', '.join(table.cells)}. "
+        f"Name it with data.columns.{column}=HEADER."
+    )
+
+
+def _from_pattern(source: Path, paths: pd.Series, pattern: str) -> dict[str, pd.Series]:
+    try:
+        expression = re.compile(pattern)
+    except re.error as error:
+        raise GsiqaError(f"data.pattern is not a regular expression: {error}.") from None
+    if not expression.groupindex:
+        raise GsiqaError("data.pattern needs a named group, such as (?P<scene>[^/]+).")
+    for group in expression.groupindex:
+        if group not in HEADERS.keys() - {"path"}:
+            raise unknown("group in data.pattern", group, HEADERS.keys() - {"path"})
+    if len(missed := paths[[expression.search(path) is None for path in paths]]):
+        rows = [f"row {row}: {path}" for row, path in missed.items()]
+        raise GsiqaError(listing(f"{source}: paths that data.pattern does not match", rows))
+    groups = paths.str.extract(expression).fillna("")
+    return {name: groups[name] for name in expression.groupindex}

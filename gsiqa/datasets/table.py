@@ -1,0 +1,141 @@
+"""`data=table`: the user's own label table. The other data sets are read through it too."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gsiqa.datasets.columns import HEADERS, one_spelling, read_columns
+from gsiqa.datasets.locate import Locator
+from gsiqa.errors import GsiqaError, listing
+from gsiqa.manifest import Manifest
+from gsiqa.media.base import Kind
+from gsiqa.media.opener import kind_of
+from gsiqa.tables.numbers import parse_numbers
+
+Problems = dict[str, dict[int, str]]
+"""For each kind of fault, its cause in each row."""
+
+
+def load(
+    wanted: Kind,
+    /,
+    labels: str,
+    root: str | None = None,
+    columns: dict[str, str | None] | None = None,
+    pattern: str | None = None,
+    sheet: str | None = None,
+    higher_is_better: bool | None = None,
+) -> Manifest:
+    source = Path(labels).expanduser().absolute()
+    cells = read_columns(source, columns or {}, pattern, sheet)
+    locator = Locator(existing_folder(root) if root else source.parent)
+    return build_manifest(source.name, source, cells, locator, higher_is_better)
+
+
+def existing_folder(root: str) -> Path:
+    folder = Path(os.path.normpath(Path(root).expanduser().absolute()))
+    if not folder.is_dir():
+        raise GsiqaError(f"data.root={root} is not a folder.")
+    return folder
+
+
+def build_manifest(
+    name: str,
+    source: Path,
+    cells: pd.DataFrame,
+    locator: Locator,
+    higher_is_better: bool | None = None,
+    derive: Callable[[pd.DataFrame], pd.DataFrame] | None = None,
+) -> Manifest:
+    """Check a table's text, reporting every fault at once. `derive` may fill further columns."""
+    label = "mos" if "mos" in cells else "dmos"
+    rows = cells.rename(columns={label: "mos"})
+    rows = rows.reindex(columns=[column for column in HEADERS if column != "dmos"], fill_value="")
+    problems: Problems = defaultdict(dict)
+
+    problems["Rows with no score"] = rows["path"][rows["mos"] == ""].to_dict()
+    rows["mos"], problems["Scores that are not numbers"] = parse_numbers(rows["mos"])
+    rows["size_mb"], problems["Sizes that cannot be read"] = parse_numbers(
+        rows["size_mb"], may_be_thousands=True
+    )
+    problems["Rows with no file name"] = (
+        cells[label][rows["path"] == ""].map("score {}".format).to_dict()
+    )
+    for column in ("path", "reference"):
+        rows[column] = _located(rows[column], locator, problems)
+    problems["Repeated rows"] = _repeats(rows["path"])
+    rows["id"] = _relative(rows["path"], locator.root)
+
+    notes = []
+    if derive:
+        rows = derive(rows)
+    if (rows["scene"] == "").all() and (rows["reference"] != "").any():
+        rows["scene"] = _relative(rows["reference"], locator.root)
+        notes.append(
+            "The table has no scene column, so each reference counts as a scene. Views of one "
+            "scene with different references can fall on both sides of the split."
+        )
+    if (rows["scene"] != "").any():
+        problems["Rows with no scene"] = cells["path"][rows["scene"] == ""].to_dict()
+    _raise_any(source, locator.root, problems)
+
+    for column in ("scene", "method", "subset", "view", "partition"):
+        rows[column] = one_spelling(column, rows[column])
+    if higher_is_better is None:
+        higher_is_better = label == "mos"
+        if not higher_is_better:
+            notes.append("DMOS is read as lower is better; data.higher_is_better=true turns it.")
+    rows = rows.assign(row=rows.index).sort_values("id").reset_index(drop=True)
+    kind = _one_kind(source, rows)
+    return Manifest(name, kind, rows, source, higher_is_better, tuple(notes))
+
+
+def _located(names: pd.Series, locator: Locator, problems: Problems) -> pd.Series:
+    matches = {name: locator.find(name) for name in set(names) - {""}}
+    for row, name in names[names != ""].items():
+        if not matches[name]:
+            problems["Missing files"][row] = name
+        elif len(matches[name]) > 1:
+            problems["Names that fit several files"][row] = ", ".join(sorted(matches[name])[:3])
+    return names.map(lambda name: matches[name][0] if matches.get(name) else "").astype(str)
+
+
+def _relative(paths: pd.Series, root: Path) -> pd.Series:
+    prefix = os.path.normpath(root) + os.sep
+    return paths.str.removeprefix(prefix).str.replace(os.sep, "/")
+
+
+def _repeats(paths: pd.Series) -> dict[int, str]:
+    first: dict[str, int] = {}
+    return {
+        row: f"{path} is also in row {first[path]}"
+        for row, path in paths[paths != ""].items()
+        if first.setdefault(path, row) != row
+    }
+
+
+def _raise_any(source: Path, root: Path, problems: Problems) -> None:
+    found = [
+        listing(title, [f"row {row}: {cause}" for row, cause in sorted(causes.items())])
+        for title, causes in problems.items()
+        if causes
+    ]
+    if problems["Missing files"]:
+        found.append(f"Paths start from {root}; data.root=DIR changes that.")
+    if found:
+        raise GsiqaError("\n".join([f"{source} cannot be used as it is.", *found]))
+
+
+def _one_kind(source: Path, rows: pd.DataFrame) -> Kind:
+    kinds = [kind_of(Path(path)) for path in rows["path"]]
+    if len(set(kinds)) > 1:
+        first, other = rows.iloc[0], rows.iloc[np.argmax(np.array(kinds) != kinds[0])]
+        raise GsiqaError(
+            f"{source} mixes images and videos (row {first.row}: {first.id}; row {other.row}: "
+            f"{other.id}). Give each kind its own table."
+        )
+    return kinds[0]

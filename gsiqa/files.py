@@ -1,0 +1,62 @@
+"""Where cached files live, and writes that are whole or absent."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from gsiqa.errors import GsiqaError
+
+PARTIAL_SUFFIX = ".partial"
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("GSIQA_CACHE") or user_cache_path("gsiqa")).expanduser().resolve()
+
+
+@contextmanager
+def atomic_write(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
+    """Write beside `path`, then rename: a kill or a full disk leaves the old file as it was.
+
+    `durable` also survives a power cut, which is too slow to pay for cache entries.
+    """
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}{PARTIAL_SUFFIX}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("xb") as file:
+                yield file
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise GsiqaError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic_write(path) as file:
+        file.write(text.encode())
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait until no other process is making `path`. A killed holder leaves no stale lock."""
+    lock = FileLock(path.with_name(f"{path.name}.lock"))
+    try:
+        lock.acquire()
+    except OSError as error:
+        raise GsiqaError(
+            f"Cannot write in {path.parent}: {error.strerror}. GSIQA_CACHE=DIR moves the cache."
+        ) from error
+    try:
+        yield
+    finally:
+        lock.release()

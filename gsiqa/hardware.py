@@ -1,0 +1,49 @@
+"""Choices that follow from the machine: cores, device, number format, workers."""
+
+import ctypes
+import os
+import platform
+from typing import TYPE_CHECKING
+
+from joblib import cpu_count
+
+if TYPE_CHECKING:
+    import torch
+
+
+def cores() -> int:
+    """Cores that this process may use, within its affinity, container quota and launcher's share."""
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    return min(cpu_count(), int(share)) if share.isdigit() and int(share) else cpu_count()
+
+
+def default_device() -> "torch.device":
+    import torch
+
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def has_bfloat16(device: "torch.device") -> bool:
+    """Whether bfloat16 is native. Emulated, it is several times slower than float32."""
+    import torch
+
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def default_workers(device: "torch.device", processes: int = 1) -> int:
+    """Loader processes for each rank. A CPU run needs its cores for the network."""
+    if device.type == "cpu":
+        return cores() // 8
+    # torchrun sets OMP_NUM_THREADS=1 whatever the machine has, so count the cores themselves.
+    return max(1, min(16, cpu_count() // processes - 1))
+
+
+def keep_freed_memory() -> None:
+    """Make glibc reuse freed blocks, where it would map and fault in every activation anew."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(mmap_max, 0)
+        mallopt(trim_threshold, 2**31 - 1)

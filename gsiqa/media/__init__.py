@@ -1,0 +1,1 @@
+"""Pixels from files and arrays, always as upright 8-bit RGB."""

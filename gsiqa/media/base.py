@@ -1,0 +1,76 @@
+"""What samplers read from, and how pixels are prepared for them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+from jaxtyping import UInt8
+from PIL import Image, ImageColor
+
+from gsiqa.errors import GsiqaError
+
+Kind = Literal["image", "video"]
+Frame = UInt8[np.ndarray, "height width 3"]
+
+MAX_PIXELS = 80_000_000
+
+
+class Media(Protocol):
+    """A run of frames of one size. An image is a run of one."""
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Height and width."""
+
+    def __len__(self) -> int: ...
+
+    def frames(self, indices: Sequence[int]) -> Iterator[Frame]:
+        """Exactly the frames at these indices, which must be strictly increasing."""
+
+
+@dataclass(frozen=True)
+class InMemory:
+    pixels: Sequence[Frame]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.pixels[0].shape[0], self.pixels[0].shape[1]
+
+    def __len__(self) -> int:
+        return len(self.pixels)
+
+    def frames(self, indices: Sequence[int]) -> Iterator[Frame]:
+        return (self.pixels[index] for index in indices)
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """The steps between a file and a sampler. A checkpoint remembers them."""
+
+    resize: int | tuple[int, int] | None = None
+    """The shorter side, or the exact height and width."""
+    background: str = "black"
+    """What shows through transparent pixels."""
+
+    def __post_init__(self) -> None:
+        if self.resize is not None and not all(0 < side <= 8192 for side in np.ravel(self.resize)):
+            raise GsiqaError(f"data.resize={self.resize}: sides must be from 1 to 8192 pixels.")
+        try:
+            ImageColor.getrgb(self.background)
+        except ValueError:
+            raise GsiqaError(
+                f"data.background={self.background} is not a colour such as white or '#808080'."
+            ) from None
+
+    def size_of(self, height: int, width: int) -> tuple[int, int]:
+        if isinstance(self.resize, int):
+            zoom = self.resize / min(height, width)
+            return round(height * zoom), round(width * zoom)
+        return self.resize or (height, width)
+
+    def resized(self, frame: Frame) -> Frame:
+        height, width = self.size_of(frame.shape[0], frame.shape[1])
+        if (height, width) == frame.shape[:2]:
+            return frame
+        return np.asarray(Image.fromarray(frame).resize((width, height), Image.Resampling.BICUBIC))

@@ -1,0 +1,30 @@
+"""Translate the names in an authors' checkpoint to ours."""
+
+import re
+from collections.abc import Mapping
+
+from torch import Tensor
+
+State = dict[str, Tensor]
+
+
+def renamed(state: State, rules: Mapping[str, str | None]) -> State:
+    """Apply each pattern's replacement in turn. A weight that matches a None rule is dropped."""
+    result = {}
+    for name, tensor in state.items():
+        for pattern, replacement in rules.items():
+            if replacement is not None:
+                name = re.sub(pattern, replacement, name)
+            elif re.search(pattern, name):
+                break
+        else:
+            result[name] = tensor
+    return result
+
+
+def as_linear(state: State, pattern: str) -> State:
+    """Turn the matching 1×1 convolutions into linear layers."""
+    return {
+        name: tensor.flatten(1) if tensor.ndim > 2 and re.search(pattern, name) else tensor
+        for name, tensor in state.items()
+    }

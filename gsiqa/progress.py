@@ -1,0 +1,37 @@
+"""What a run shows while it works. Only the first rank speaks."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from tqdm import tqdm
+
+_speaks = _draws_bars = True
+
+
+def set_voice(speaks: bool, draws_bars: bool) -> None:
+    global _speaks, _draws_bars
+    _speaks, _draws_bars = speaks, speaks and draws_bars
+
+
+def say(text: str) -> None:
+    if _speaks:
+        tqdm.write(text)
+        sys.stdout.flush()
+
+
+def progress(items: Iterable[Any] | None, title: str, total: int, initial: int = 0) -> tqdm:
+    """A bar that appears only for long work, and redraws rarely when it goes to a log file."""
+    pause = 0.5 if sys.stderr.isatty() else 10
+    return tqdm(
+        items,
+        desc=title,
+        total=total,
+        initial=initial,
+        leave=False,
+        delay=pause,
+        mininterval=pause,
+        dynamic_ncols=True,
+        disable=not _draws_bars,
+        miniters=0,
+    )

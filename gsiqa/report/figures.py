@@ -1,0 +1,99 @@
+"""The report's plots."""
+
+import io
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from gsiqa.card import Epoch
+from gsiqa.evaluation import Results
+from gsiqa.splits import subsets_present
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
+STYLE = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "gsiqa",
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+}
+MOST_VECTOR_POINTS = 1000
+
+
+@rc_context(STYLE)
+def scatter(results: Results, scorer: str) -> Figure:
+    """Labels against scores, coloured once by subset and once by scene."""
+    rows = results.predictions
+    groupings = {
+        "subset": subsets_present(rows)[1:],
+        "scene": sorted(set(rows["scene"]) - {""})[: len(COLOURS)],
+    }
+    groupings = {column: names for column, names in groupings.items() if names} or {"scene": []}
+    figure = Figure(figsize=(4.6 * len(groupings), 3.9), layout="constrained")
+    panels = figure.subplots(ncols=len(groupings), squeeze=False)[0]
+    for axes, (column, names) in zip(panels, groupings.items(), strict=True):
+        names = names[: len(COLOURS)]
+        groups = [(name, rows[column] == name, COLOURS[i]) for i, name in enumerate(names)]
+        groups.append(("other", ~rows[column].isin(names), "#999999"))
+        shown = [(name, rows[keep], colour) for name, keep, colour in groups if keep.any()]
+        many = len(rows) > MOST_VECTOR_POINTS
+        dots = [
+            axes.scatter(
+                part[scorer],
+                part["mos"],
+                5 if many else 16,
+                colour,
+                alpha=0.7,
+                lw=0,
+                rasterized=many,
+            )
+            for _, part, colour in shown
+        ]
+        if names:
+            axes.legend(dots, [name[:32] for name, _, _ in shown], title=column, fontsize=8)
+        axes.set(xlabel=f"{scorer} score", ylabel=results.manifest.label_name)
+    return figure
+
+
+@rc_context(STYLE)
+def curves(history: Sequence[Epoch], chosen: Epoch | None) -> Figure:
+    figure = Figure(figsize=(9.2, 2.9), layout="constrained")
+    loss, validation = figure.subplots(ncols=2)
+    _curve(loss, history, "train_loss", "training loss", COLOURS[0])
+    _curve(validation, history, "val_srcc", "SRCC", COLOURS[0])
+    _curve(validation, history, "val_plcc", "PLCC", COLOURS[1])
+    if chosen:
+        validation.axvline(chosen.epoch, color="#999999", linestyle=":", label="these weights")
+    loss.set(ylabel="training loss")
+    validation.set(ylabel="validation")
+    validation.legend()
+    return figure
+
+
+@rc_context(STYLE)
+def as_svg(figure: Figure) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="svg", dpi=150, metadata={"Date": None})
+    return buffer.getvalue()
+
+
+@rc_context(STYLE)
+def as_pixels(figure: Figure) -> np.ndarray:
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return np.array(canvas.buffer_rgba())[..., :3]
+
+
+def _curve(axes: Axes, history: Sequence[Epoch], field: str, label: str, colour: str) -> None:
+    points = [(e.epoch, getattr(e, field)) for e in history if getattr(e, field) is not None]
+    axes.plot(*np.reshape(points, (-1, 2)).T, marker=".", color=colour, label=label)
+    axes.set_xlabel("epoch")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

@@ -1,0 +1,41 @@
+"""From a network's raw output to the labels' scale, and back."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import expit
+
+LabelScale = Literal["raw", "unit", "max"]
+
+
+@dataclass(frozen=True)
+class ScoreMap:
+    """offset + slope · raw. The slope is positive, so the map never changes a ranking."""
+
+    offset: float = 0.0
+    slope: float = 1.0
+    sigmoid: bool = False
+
+    def __call__(self, raw: float) -> float:
+        value = self.offset + self.slope * raw
+        return float(expit(value)) if self.sigmoid else value
+
+    def targets(self, labels: np.ndarray) -> np.ndarray:
+        return (labels - self.offset) / self.slope
+
+    @classmethod
+    def for_labels(cls, labels: np.ndarray, scale: LabelScale) -> "ScoreMap":
+        """The map for a network trained on labels as they are, from 0 to 1, or over their maximum."""
+        if scale == "unit":
+            return cls(float(labels.min()), float(np.ptp(labels)))
+        return cls(slope=float(np.abs(labels).max())) if scale == "max" else cls()
+
+    @classmethod
+    def fitted(cls, raw: np.ndarray, labels: np.ndarray) -> "ScoreMap":
+        """Give the outputs the labels' mean and spread.
+
+        Least squares could choose a negative slope, and turn a failed model into a good-looking one.
+        """
+        slope = float(labels.std() / raw.std()) if np.ptp(raw) and np.ptp(labels) else 1.0
+        return cls(float(labels.mean() - slope * raw.mean()), slope)

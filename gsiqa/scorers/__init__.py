@@ -1,0 +1,1 @@
+"""Everything that turns a stimulus into a score, behind one interface."""

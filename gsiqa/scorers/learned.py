@@ -1,0 +1,80 @@
+"""A checkpoint as a scorer."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, cast
+
+import torch
+from torch import Tensor
+
+from gsiqa import registry
+from gsiqa.backbones.resnet import with_norms_folded
+from gsiqa.checkpoint import Checkpoint
+from gsiqa.errors import GsiqaError
+from gsiqa.hardware import default_device
+from gsiqa.inference import Precision, raw_scores
+from gsiqa.manifest import Stimulus
+from gsiqa.media.arrays import from_memory
+from gsiqa.media.base import Kind
+from gsiqa.media.opener import Opener
+from gsiqa.scorers.base import ScorerInfo, Scores
+from gsiqa.views import Tensors, ViewSource, in_workers
+
+
+class LearnedScorer:
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        device: torch.device | str | None = None,
+        precision: Precision | None = None,
+        opener: Opener | None = None,
+        workers: int = 0,
+    ) -> None:
+        self.card = checkpoint.card
+        self.device = torch.device(device) if device else default_device()
+        self.precision = precision or cast(Precision, self.card.precision)
+        self.network = checkpoint.network().to(self.device)
+        self.sampler = registry.samplers.build(self.card.sampler)
+        self.info = ScorerInfo(
+            name=self.card.name,
+            kinds=(self.sampler.kind,),
+            needs_reference=False,
+            higher_is_better=self.card.higher_is_better,
+        )
+        self._source = ViewSource(self.sampler, opener or Opener(self.card.preparation))
+        self._fast_network = with_norms_folded(self.network)
+        self._workers = workers
+
+    def __call__(self, media: Any, reference: Any = None) -> float:
+        """Score a path, a Pillow image, an array or a tensor. The reference is not used."""
+        return self.parts(media)["score"]
+
+    def parts(self, media: Any) -> Scores:
+        """`score`, and the scores of the network's branches if it has any."""
+        if isinstance(media, str | os.PathLike):
+            return next(self.score([Stimulus(Path(media).expanduser().absolute())]))
+        pixels = from_memory(media, self._source.opener.preparation)
+        return self._mapped(self._raw(self._source.evaluation(pixels)), "this input")
+
+    def require_kind(self, kind: Kind, what: object) -> None:
+        if kind not in self.info.kinds:
+            raise GsiqaError(f"{self.info.name} scores videos, and {what} holds still images.")
+
+    def score(self, stimuli: Sequence[Stimulus]) -> Iterator[Scores]:
+        paths = [stimulus.path for stimulus in stimuli]
+        loaded = in_workers(
+            self._source.evaluation, paths, self._workers, self.device.type == "cuda"
+        )
+        for path, views in zip(paths, loaded, strict=True):
+            yield self._mapped(self._raw(views), path)
+
+    def _raw(self, views: Tensors) -> dict[str, Tensor]:
+        return raw_scores(self._fast_network, self.sampler, views, self.precision)
+
+    def _mapped(self, raw: dict[str, Tensor], what: object) -> Scores:
+        scores = {name: to_scale(float(raw[name])) for name, to_scale in self.card.maps.items()}
+        if not math.isfinite(scores["score"]):
+            raise GsiqaError(f"{self.info.name} gives {scores['score']} for {what}.")
+        return scores

@@ -1,0 +1,1 @@
+"""Gaussian splats: the representation, a CPU rasteriser and codec-like distortions."""

@@ -1,0 +1,1 @@
+"""Training on Lightning: one module and one data module for every model."""

@@ -1,0 +1,106 @@
+"""A manifest's training and validation rows as batches."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TypedDict
+
+import numpy as np
+import torch
+from pytorch_lightning import LightningDataModule
+from torch import Tensor
+
+from gsiqa import distributed
+from gsiqa.manifest import Manifest
+from gsiqa.training.plan import Plan
+from gsiqa.views import Tensors, ViewSource, in_workers
+
+
+class Batch(TypedDict):
+    views: Tensors
+    """Bytes, each (batch, views, ...)."""
+    target: Tensor
+    ids: np.ndarray
+
+
+class QualityData(LightningDataModule):
+    def __init__(
+        self,
+        train: Manifest,
+        val: Manifest,
+        targets: np.ndarray,
+        source: ViewSource,
+        plan: Plan,
+        workers: int,
+        pin: bool,
+    ) -> None:
+        super().__init__()
+        self.train_rows, self.val_rows = train.rows, val.rows
+        self.targets = torch.tensor(targets, dtype=torch.float32)
+        self.source, self.plan, self.workers, self.pin = source, plan, workers, pin
+
+    def train_dataloader(self) -> "_Sized":
+        return _Sized(self._batches_from_here, self.plan.batches)
+
+    def val_dataloader(self) -> "_Sized":
+        # Ranks must take equally many steps, so short shares wrap round; the module drops repeats.
+        ranks, count = distributed.world_size(), len(self.val_rows)
+        padded = np.arange(-(-count // ranks) * ranks) % max(count, 1)
+        rows = padded[distributed.rank() :: ranks].tolist()
+        return _Sized(partial(self._validation_rows, rows), len(rows))
+
+    def batches(self, epoch: int, start: int = 0) -> Iterator[Batch]:
+        planned = self.plan.epoch(epoch, distributed.rank())[start:]
+        uses_left = Counter(planned[..., 0].ravel().tolist())
+        ids, paths = self.train_rows["id"].to_numpy(), self.train_rows["path"].tolist()
+        needed = [(Path(paths[row]), f"{self.plan.seed}/{ids[row]}") for row in uses_left]
+        draws = range(epoch * self.plan.repeats, (epoch + 1) * self.plan.repeats)
+        loaded = in_workers(partial(_draw, self.source, draws), needed, self.workers, self.pin)
+        waiting: dict[int, Tensors] = {}
+        for batch in planned:
+            samples = []
+            for row, repeat in batch.tolist():
+                if row not in waiting:
+                    waiting[row] = next(loaded)
+                samples.append({name: drawn[repeat] for name, drawn in waiting[row].items()})
+                uses_left[row] -= 1
+                if not uses_left[row]:
+                    del waiting[row]
+            views = {name: self._stack([s[name] for s in samples]) for name in samples[0]}
+            target = self._stack(list(self.targets[batch[:, 0]]))
+            yield Batch(views=views, target=target, ids=ids[batch[:, 0]])
+
+    def _stack(self, tensors: list[Tensor]) -> Tensor:
+        shape = (len(tensors), *tensors[0].shape)
+        return torch.stack(
+            tensors, out=torch.empty(shape, dtype=tensors[0].dtype, pin_memory=self.pin)
+        )
+
+    def _batches_from_here(self) -> Iterator[Batch]:
+        # A generator: the position is read at the first batch, when a resumed one is restored.
+        assert self.trainer is not None
+        done = self.trainer.fit_loop.epoch_loop.batch_progress.current.completed
+        yield from self.batches(self.trainer.current_epoch, done)
+
+    def _validation_rows(self, rows: list[int]) -> Iterator[tuple[int, Tensors]]:
+        paths = [Path(path) for path in self.val_rows["path"].iloc[rows]]
+        loaded = in_workers(self.source.evaluation, paths, self.workers, self.pin)
+        yield from zip(rows, loaded, strict=True)
+
+
+def _draw(source: ViewSource, draws: range, row: tuple[Path, str]) -> Tensors:
+    return source.training(*row, draws)
+
+
+@dataclass(frozen=True)
+class _Sized:
+    start: Callable[[], Iterator]
+    length: int
+
+    def __iter__(self) -> Iterator:
+        return self.start()
+
+    def __len__(self) -> int:
+        return self.length

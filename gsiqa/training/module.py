@@ -1,0 +1,130 @@
+"""The one LightningModule that trains every network."""
+
+import copy
+import math
+from typing import Any, cast
+
+import numpy as np
+import torch
+from pytorch_lightning import LightningModule
+from torch import Tensor, nn
+
+from gsiqa import checkpoint, distributed, inference
+from gsiqa.backbones.base import backbones_of
+from gsiqa.card import Card, Epoch
+from gsiqa.losses import Loss
+from gsiqa.output import Output
+from gsiqa.samplers.base import Sampler
+from gsiqa.score_map import ScoreMap
+from gsiqa.seeds import seed_for
+from gsiqa.stats import correlation
+from gsiqa.training.averaging import update_average
+from gsiqa.training.datamodule import Batch
+from gsiqa.training.optim import Optim
+from gsiqa.views import Tensors
+
+
+class QualityModule(LightningModule):
+    def __init__(
+        self,
+        network: nn.Module,
+        sampler: Sampler,
+        loss: Loss,
+        optim: Optim,
+        card: Card,
+        val_labels: np.ndarray,
+        seed: int,
+    ) -> None:
+        super().__init__()
+        self.network, self.sampler, self.loss, self.optim = network, sampler, loss, optim
+        self.average = copy.deepcopy(network).requires_grad_(False) if optim.averaging else None
+        self.card, self.val_labels, self.seed = card, val_labels, seed
+        self._val_scores: dict[int, dict[str, Tensor]] = {}
+        self._val_metrics: dict[str, float | None] = {}
+        self._backbones = backbones_of(network)
+        self._backbone_weights = [
+            weight
+            for part in self._backbones
+            for weight in part.parameters()
+            if weight.requires_grad
+        ]
+
+    @property
+    def scoring_network(self) -> nn.Module:
+        return self.network if self.average is None else self.average
+
+    @property
+    def history(self) -> list[Epoch]:
+        return self.card.training.history if self.card.training else []
+
+    @property
+    def steps_per_epoch(self) -> int:
+        return math.ceil(self.trainer.num_training_batches / self.trainer.accumulate_grad_batches)
+
+    def configure_optimizers(self) -> Any:
+        total_steps = self.trainer.estimated_stepping_batches  # also counts the batches
+        optimizer, schedule = self.optim.build(self.network, self.steps_per_epoch, total_steps)
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+
+    def on_train_batch_start(self, batch: Batch, batch_idx: int) -> None:
+        # Dropout then depends on the step alone, and a resumed run needs no saved generator.
+        seed = seed_for("step", self.seed, self.current_epoch, batch_idx, distributed.rank())
+        torch.manual_seed(seed)
+        if self.optim.head_only_epochs:
+            self._train_backbones(self.current_epoch >= self.optim.head_only_epochs)
+
+    def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
+        size = len(batch["target"])
+        views = {name: view.flatten(0, 1) for name, view in batch["views"].items()}
+        output = inference.forward(self.network, self.sampler, views)
+
+        def joined(scores: Tensor) -> Tensor:
+            return distributed.global_batch(scores.float().view(size, -1).mean(1))
+
+        with torch.autocast(self.device.type, enabled=False):
+            parts = {name: joined(scores) for name, scores in output.parts.items()}
+            return self.loss(Output(joined(output.score), parts), joined(batch["target"]))
+
+    def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
+        super().optimizer_step(*args, **kwargs)
+        if self.average is not None:
+            update_average(self.average, self.network, self.optim.averaging, self.global_step)
+
+    def validation_step(self, batch: tuple[int, Tensors], batch_idx: int) -> None:
+        row, views = batch
+        precision = cast(inference.Precision, self.trainer.precision)
+        raw = inference.raw_scores(self.scoring_network, self.sampler, views, precision)
+        self._val_scores[row] = raw
+
+    def on_validation_epoch_end(self) -> None:
+        mine = {row: {k: float(v) for k, v in raw.items()} for row, raw in self._val_scores.items()}
+        self._val_scores = {}
+        scored = {row: raw for share in distributed.gather(mine) for row, raw in share.items()}
+        rows = sorted(scored)
+        if self.trainer.sanity_checking or not rows:
+            return
+        labels = self.val_labels[rows]
+        raw = {name: np.array([scored[row][name] for row in rows]) for name in scored[rows[0]]}
+        found = {"val_srcc": correlation.srcc, "val_plcc": correlation.plcc}
+        values = {name: measure(raw["score"], labels) for name, measure in found.items()}
+        self._val_metrics = {name: v if math.isfinite(v) else None for name, v in values.items()}
+        if not self.loss.fixes_scale and np.isfinite(raw["score"]).all():
+            maps = {name: ScoreMap.fitted(scores, labels) for name, scores in raw.items()}
+            self.card = self.card.model_copy(update={"maps": maps})
+
+    def close_epoch(self, train_loss: float | None) -> Epoch:
+        """Add the epoch that just ended to the card, as the one that the weights are from."""
+        record = Epoch(epoch=len(self.history) + 1, train_loss=train_loss, **self._val_metrics)
+        self._val_metrics = {}
+        self.card = self.card.with_training(history=[*self.history, record], chosen=record)
+        return record
+
+    def on_save_checkpoint(self, content: dict[str, Any]) -> None:
+        content.update(checkpoint.contents(self.card, self.scoring_network))
+
+    def _train_backbones(self, train: bool) -> None:
+        for weight in self._backbone_weights:
+            weight.requires_grad = train
+        for backbone in self._backbones:
+            if backbone.training != train:
+                backbone.train(train)

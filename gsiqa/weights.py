@@ -1,0 +1,74 @@
+"""Find pretrained weights: in a folder that the user names, or on the Hugging Face hub."""
+
+import pickle
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+
+from gsiqa.errors import GsiqaError
+
+SUFFIXES = (".safetensors", ".pth", ".pt", ".pyth", ".bin")
+
+
+@dataclass(frozen=True)
+class WeightStore:
+    folder: Path | None = None
+    """If given, the only place looked in: nothing is downloaded."""
+
+    def timm(self, name: str) -> Path:
+        page = f"https://huggingface.co/timm/{name}"
+        if self.folder:
+            return self._in_folder(name, page)
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        # Looking in the cache first means that a repeated run makes no request at all.
+        cached = try_to_load_from_cache(f"timm/{name}", "model.safetensors")
+        if isinstance(cached, str):
+            return Path(cached)
+        try:
+            return Path(hf_hub_download(f"timm/{name}", "model.safetensors"))
+        except Exception as error:
+            raise _unavailable(
+                name, page, f"the download failed ({type(error).__name__})"
+            ) from error
+
+    def _in_folder(self, name: str, origin: str) -> Path:
+        assert self.folder is not None
+        for suffix in SUFFIXES:
+            if (path := self.folder / f"{name}{suffix}").is_file():
+                return path
+        raise _unavailable(name, origin, f"they are not in {self.folder}")
+
+
+def read_tensors(path: Path) -> Any:
+    """A file of tensors and plain values. Nothing in it is ever run."""
+    try:
+        if path.suffix == ".safetensors":
+            return load_file(path)
+        with path.open("rb") as file:
+            zipped = file.read(2) == b"PK"
+        return torch.load(path, map_location="cpu", weights_only=True, mmap=zipped)
+    except OSError as error:
+        raise GsiqaError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except (pickle.UnpicklingError, RuntimeError, EOFError, SafetensorError, LookupError) as error:
+        if "GLOBAL" in str(error):
+            raise GsiqaError(
+                f"{path} holds pickled Python objects, which could run code, so it was not opened. "
+                "If you trust it, load it with its authors' code and save its state_dict() alone."
+            ) from error
+        raise GsiqaError(f"{path} is damaged or is not a file of PyTorch weights.") from error
+
+
+def _unavailable(name: str, origin: str, cause: str) -> GsiqaError:
+    suffix = Path(origin).suffix if Path(origin).suffix in SUFFIXES else ".safetensors"
+    return GsiqaError(
+        f"The pretrained weights {name} cannot be had: {cause}. Ways on:\n"
+        f"  fetch them from {origin}, save them as DIR/{name}{suffix} and add model.pretrained=DIR\n"
+        "  model.init=CKPT starts from a checkpoint, such as one from `gsiqa import-weights`\n"
+        "  recipe=quick, if this was the paper recipe, uses other and smaller weights\n"
+        "  model.pretrained=false starts from random weights, which learn far less"
+    )
