@@ -4,6 +4,7 @@ output_dir: null # a new folder under runs/
 data:
   resize: null # the shorter side, or [height, width]
   background: null # behind transparent pixels; black unless a checkpoint says otherwise
+  reader: pyav # or decord
   workers: null # chosen from the cores
   cache_gb: 32
 
@@ -12,7 +13,7 @@ hydra:
   run:
     dir: .
   sweep:
-    dir: ${sweep_folder:${output_dir}}
+    dir: ${output_dir}
     subdir: ${hydra.job.num}
   job:
     chdir: false

@@ -9,6 +9,7 @@ defaults:
   - model: maniqa
   - optional recipes: ${recipe}/${model}
   - optional experiment: null
+  - optional sweep: null
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
@@ -22,6 +23,8 @@ model:
   labels: unit # as the loss sees them: unit (0 to 1), max (over their maximum) or raw
 
 data:
+  labels: null
+  root: null
   subset: all
   batch_size: 8 # over all ranks
   repeats: 1 # samples of each row in an epoch

@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 
 from gsiqa import checkpoint
-from gsiqa.inference import Precision
+from gsiqa.hardware import Precision
 from gsiqa.scorers.learned import LearnedScorer
 
 
@@ -14,6 +14,9 @@ def load(
     source: str | os.PathLike[str],
     device: torch.device | str | None = None,
     precision: Precision | None = None,
+    workers: int = 0,
 ) -> LearnedScorer:
     """A checkpoint as a callable scorer, on the GPU if there is one."""
-    return LearnedScorer(checkpoint.read(Path(source).expanduser()), device, precision)
+    return LearnedScorer(
+        checkpoint.read(Path(source).expanduser()), device, precision, workers=workers
+    )

@@ -3,12 +3,14 @@
 import ctypes
 import os
 import platform
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from joblib import cpu_count
 
 if TYPE_CHECKING:
     import torch
+
+Precision = Literal["auto", "32-true", "bf16-mixed", "16-mixed"]
 
 
 def cores() -> int:
@@ -30,6 +32,20 @@ def has_bfloat16(device: "torch.device") -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def resolved(precision: Precision, device: "torch.device") -> Precision:
+    if precision != "auto":
+        return precision
+    return "bf16-mixed" if has_bfloat16(device) else "32-true"
+
+
+def autocast(precision: Precision, device: "torch.device") -> "torch.autocast":
+    import torch
+
+    precision = resolved(precision, device)
+    dtype = torch.float16 if precision == "16-mixed" else torch.bfloat16
+    return torch.autocast(device.type, dtype, enabled=precision != "32-true")
 
 
 def default_workers(device: "torch.device", processes: int = 1) -> int:

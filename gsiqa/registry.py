@@ -82,10 +82,33 @@ networks = Registry(
     {
         "maniqa": "gsiqa.networks.maniqa:Maniqa",
         "hyperiqa": "gsiqa.networks.hyperiqa:HyperIqa",
+        "fastvqa": "gsiqa.networks.fastvqa:FastVqa",
+        "dover": "gsiqa.networks.dover:Dover",
+        "simplevqa": "gsiqa.networks.simplevqa:SimpleVqa",
+        "vsfa": "gsiqa.networks.vsfa:Vsfa",
     },
 )
-samplers = Registry("sampler", "gsiqa.samplers", {"crops": "gsiqa.samplers.crops:Crops"})
-losses = Registry("loss", "gsiqa.losses", {"l1": "gsiqa.losses:L1", "mse": "gsiqa.losses:Mse"})
+samplers = Registry(
+    "sampler",
+    "gsiqa.samplers",
+    {
+        "crops": "gsiqa.samplers.crops:Crops",
+        "fragments": "gsiqa.samplers.fragments:Fragments",
+        "fragments_and_resized": "gsiqa.samplers.fragments:FragmentsAndResized",
+        "key_frames": "gsiqa.samplers.key_frames:KeyFrames",
+        "all_frames": "gsiqa.samplers.all_frames:AllFrames",
+    },
+)
+losses = Registry(
+    "loss",
+    "gsiqa.losses",
+    {
+        "l1": "gsiqa.losses:L1",
+        "mse": "gsiqa.losses:Mse",
+        "l1_rank": "gsiqa.losses:L1Rank",
+        "correlation_rank": "gsiqa.losses:CorrelationRank",
+    },
+)
 datasets = Registry(
     "data",
     "gsiqa.datasets",
@@ -93,5 +116,6 @@ datasets = Registry(
         "demo": "gsiqa.datasets.demo:load",
         "table": "gsiqa.datasets.table:load",
         "ieval15k": "gsiqa.datasets.ieval15k:load",
+        "vbench": "gsiqa.datasets.vbench:load",
     },
 )

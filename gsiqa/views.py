@@ -2,73 +2,74 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.utils.data import DataLoader, Dataset
 
-from gsiqa.errors import GsiqaError
-from gsiqa.media.base import Media
+from gsiqa.features import Extractor
+from gsiqa.media.base import InMemory, Media
 from gsiqa.media.opener import Opener
-from gsiqa.samplers.base import Sampler, Views
+from gsiqa.samplers.base import Sampler, Views, stacked
+from gsiqa.samplers.video import VideoSampler
 from gsiqa.seeds import generator_for
+from gsiqa.video_views import Schedule, VideoViews
+from gsiqa.workers import in_workers
 
-Item = TypeVar("Item")
 Tensors = dict[str, Tensor]
+
+POOLED_FRAMES = 8
+"""An image model scores a video by this many frames, evenly spread."""
 
 
 @dataclass(frozen=True)
 class ViewSource:
     sampler: Sampler
     opener: Opener
+    extractor: Extractor | None = None
+    workers: int = 0
+    pin: bool = False
 
-    def evaluation(self, source: Path | Media) -> Tensors:
-        media = self.opener.open(source) if isinstance(source, Path) else source
-        return _tensors(self.sampler.sample(media, [None])[0])
+    def evaluations(self, paths: Sequence[Path], keep: bool = False) -> Iterator[Tensors]:
+        """Each file's evaluation views. `keep` says that they will be wanted again."""
+        return self._ahead(partial(self._evaluation, keep), paths)
 
-    def training(self, path: Path, stream: str, draws: Sequence[int]) -> Tensors:
-        """Numbered draws of a named random stream, stacked: the same whoever asks, and whenever."""
-        generators = [generator_for(stream, draw) for draw in draws]
-        drawn = self.sampler.sample(self.opener.open(path), generators)
-        return _tensors({name: np.stack([views[name] for views in drawn]) for name in drawn[0]})
+    def trainings(self, rows: Sequence[tuple[Path, str]], schedule: Schedule) -> Iterator[Tensors]:
+        """For each file and the name of its random stream, one epoch's draws, stacked."""
+        return self._ahead(partial(self._training, schedule), rows)
+
+    def of_media(self, media: Media) -> Tensors:
+        if videos := self._videos():
+            return _tensors(videos.of_media(media))
+        middles = (np.arange(POOLED_FRAMES) + 0.5) * len(media) / POOLED_FRAMES
+        frames = media.frames(np.unique(middles.astype(int)).tolist())
+        each = [self.sampler.sample(InMemory([frame]), [None])[0] for frame in frames]
+        return _tensors({name: np.concatenate([views[name] for views in each]) for name in each[0]})
+
+    def _ahead(self, load: Callable[[Any], Tensors], items: Sequence[Any]) -> Iterator[Tensors]:
+        # Frozen features are made on the device, which a worker cannot reach.
+        return in_workers(load, items, 0 if self.extractor else self.workers, self.pin)
+
+    def _videos(self) -> VideoViews | None:
+        if isinstance(self.sampler, VideoSampler):
+            return VideoViews(self.sampler, self.opener, self.extractor)
+        return None
+
+    def _evaluation(self, keep: bool, path: Path) -> Tensors:
+        if videos := self._videos():
+            return _tensors(videos.evaluation(path, keep))
+        return self.of_media(self.opener.open(path))
+
+    def _training(self, schedule: Schedule, row: tuple[Path, str]) -> Tensors:
+        path, stream = row
+        if videos := self._videos():
+            return _tensors(videos.training(path, stream, schedule))
+        draws = [generator_for(stream, draw) for draw in schedule.draws(schedule.epoch)]
+        return _tensors(stacked(self.sampler.sample(self.opener.open(path), draws)))
 
 
 def _tensors(views: Views) -> Tensors:
-    return {name: torch.from_numpy(view) for name, view in views.items()}
-
-
-def in_workers(
-    load: Callable[[Item], Any], items: Sequence[Item], workers: int, pin: bool = False
-) -> Iterator[Any]:
-    """`load` of each item, in order, run ahead by worker processes."""
-    loader = DataLoader(
-        _Loads(load, items),
-        batch_size=None,
-        num_workers=min(workers, len(items)) if len(items) > 1 else 0,
-        pin_memory=pin,
-        # Its own generator, so that starting a loader draws nothing from the model's stream.
-        generator=torch.Generator(),
-    )
-    for loaded in loader:
-        if isinstance(loaded, GsiqaError):
-            raise loaded
-        yield loaded
-
-
-@dataclass(frozen=True)
-class _Loads(Dataset):
-    load: Callable[[Any], Any]
-    items: Sequence[Any]
-
-    def __len__(self) -> int:
-        return len(self.items)
-
-    def __getitem__(self, index: int) -> Any:
-        try:
-            return self.load(self.items[index])
-        except GsiqaError as error:
-            # Raised here, the loader would wrap the message in the worker's traceback.
-            return error
+    return {name: torch.from_numpy(np.require(v, requirements="CW")) for name, v in views.items()}

@@ -1,4 +1,4 @@
-"""Find pretrained weights: in a folder that the user names, or on the Hugging Face hub."""
+"""Find pretrained weights: in a folder that the user names, or where their publishers keep them."""
 
 import pickle
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from gsiqa.errors import GsiqaError
+from gsiqa.files import locked
 
 SUFFIXES = (".safetensors", ".pth", ".pt", ".pyth", ".bin")
 
@@ -35,6 +36,22 @@ class WeightStore:
             raise _unavailable(
                 name, page, f"the download failed ({type(error).__name__})"
             ) from error
+
+    def url(self, name: str, url: str) -> Path:
+        if self.folder:
+            return self._in_folder(name, url)
+        # torchvision keeps its downloads here too.
+        path = Path(torch.hub.get_dir(), "checkpoints", url.rpartition("/")[2])
+        with locked(path):
+            if not path.exists():
+                checksum = torch.hub.HASH_REGEX.search(path.name)
+                try:
+                    torch.hub.download_url_to_file(
+                        url, str(path), checksum[1] if checksum else None
+                    )
+                except (OSError, RuntimeError) as error:
+                    raise _unavailable(name, url, f"the download failed ({error})") from error
+        return path
 
     def _in_folder(self, name: str, origin: str) -> Path:
         assert self.folder is not None

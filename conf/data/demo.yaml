@@ -6,5 +6,5 @@ defaults:
 data:
   name: demo
   scenes: 10
-  views: 3
+  views: null # three cameras for images, one orbit for videos
   seed: 0

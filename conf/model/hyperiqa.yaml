@@ -9,7 +9,9 @@ network:
 sampler:
   name: crops
   size: 224
+  train_crops: 1
   eval_crops: 25
+  disguise: false
 loss:
   name: l1
 optim:
@@ -26,6 +28,3 @@ data:
   repeats: 25
 trainer:
   max_epochs: 16
-published: # how the authors' checkpoints are read
-  maps:
-    score: {}

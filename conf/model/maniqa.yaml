@@ -12,7 +12,9 @@ network:
 sampler:
   name: crops
   size: 224
+  train_crops: 1
   eval_crops: 20
+  disguise: false
   mean: [0.5, 0.5, 0.5]
   std: [0.5, 0.5, 0.5]
 loss:
@@ -27,6 +29,3 @@ data:
   batch_size: 8
 trainer:
   max_epochs: 300
-published: # how the authors' checkpoints are read
-  maps:
-    score: {}

@@ -26,6 +26,15 @@ class ResNetStages(TimmBackbone):
         return self.model.forward_intermediates(images, [1, 2, 3, 4], intermediates_only=True)
 
 
+def mean_and_deviation(maps: Float[Tensor, "batch c h w"]) -> Float[Tensor, "batch 2*c"]:
+    """Each channel's spatial mean, then its sample deviation."""
+    values = maps.float().flatten(2)
+    mean = values.mean(2, keepdim=True)
+    # A norm has a defined gradient at zero, which a channel that a ReLU has closed reaches.
+    spread = torch.linalg.vector_norm(values - mean, dim=2) / max(1, values.shape[2] - 1) ** 0.5
+    return torch.cat([mean.squeeze(2), spread], dim=1)
+
+
 def with_norms_folded(network: nn.Module) -> nn.Module:
     """For scoring: a copy whose ResNets have each BatchNorm merged into the convolution before it."""
     if not any(isinstance(module, ResNetStages) for module in network.modules()):

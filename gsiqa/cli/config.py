@@ -71,7 +71,3 @@ def plain(config: DictConfig) -> Config:
 def given(values: Config) -> Config:
     """Without the keys that are null, which stand in YAML only so that they can be set."""
     return {key: value for key, value in values.items() if value is not None}
-
-
-def to_yaml(config: Config) -> str:
-    return OmegaConf.to_yaml(OmegaConf.create(config))

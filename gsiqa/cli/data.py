@@ -13,7 +13,7 @@ from gsiqa.errors import GsiqaError, listing
 from gsiqa.hardware import cores, default_workers
 from gsiqa.manifest import Manifest
 from gsiqa.media.base import Kind, Preparation
-from gsiqa.media.opener import Opener, array_cache
+from gsiqa.media.opener import Opener, Reader, array_cache
 from gsiqa.progress import progress
 from gsiqa.registry import checked_arguments
 from gsiqa.splits import Split
@@ -31,13 +31,16 @@ class Loading:
     min_samples: NonNegativeInt = 0
     workers: NonNegativeInt | None = None
     cache_gb: NonNegativeFloat = 0
+    reader: Reader = "pyav"
 
-    def opener(self, remembered: Preparation) -> Opener:
+    def opener(self, remembered: Preparation, workers: int = 0) -> Opener:
         preparation = Preparation(
             remembered.resize if self.resize is None else self.resize,
             self.background or remembered.background,
         )
-        return Opener(preparation, array_cache(self.cache_gb))
+        return Opener(
+            preparation, array_cache(self.cache_gb), self.reader, 1 if workers else cores()
+        )
 
     def worker_count(self, device: torch.device, processes: int) -> int:
         return default_workers(device, processes) if self.workers is None else self.workers

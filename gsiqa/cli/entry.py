@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -11,14 +10,15 @@ import hydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
+from gsiqa.cli.cluster import launched_by_cluster
 from gsiqa.cli.config import conf_dir, plain, quoted
 from gsiqa.cli.console import one_message, quieten_libraries
 from gsiqa.cli.request import Request
-
-_STARTED = time.strftime("%Y-%m-%d_%H-%M-%S")
+from gsiqa.cli.run_folder import new_folder
+from gsiqa.errors import GsiqaError
 
 
 def train() -> None:
@@ -33,37 +33,73 @@ def _run(name: str, job: Callable[[DictConfig], float | None]) -> None:
     quieten_libraries()
     # Hydra then raises its errors to us, where it would print a traceback.
     os.environ["HYDRA_FULL_ERROR"] = "1"
-    sweeping = not {"-m", "--multirun"}.isdisjoint(sys.argv)
-    OmegaConf.register_new_resolver("sweep_folder", _sweep_folder, replace=True)
-    sys.argv[1:] = quoted(sys.argv[1:], sweeping)
     with one_message(HydraException, OmegaConfBaseException):
+        sys.argv[1:] = _prepared(sys.argv[1:])
         hydra.main(str(conf_dir()), name, version_base="1.3")(job)()
 
 
-def _sweep_folder(output_dir: str | None) -> str:
-    return output_dir or f"runs/{_STARTED}_sweep"
+def _prepared(arguments: list[str]) -> list[str]:
+    sweeping = not {"-m", "--multirun"}.isdisjoint(arguments)
+    keys = [argument.partition("=")[0] for argument in arguments]
+    if not sweeping:
+        if "sweep" in keys:
+            raise GsiqaError("sweep= needs -m, as in: python train.py -m sweep=optuna")
+        return quoted(arguments)
+    if launched_by_cluster():
+        raise GsiqaError(
+            "Under torchrun or srun every rank would run a sweep of its own, with other values. "
+            "Start the sweep once, with trainer=ddp or hydra/launcher=submitit_slurm."
+        )
+    if "resume" in keys:
+        raise GsiqaError("To go on with a sweep, repeat its command with output_dir=ITS_FOLDER.")
+    arguments = quoted(arguments, sweeping)
+    if {"output_dir", "hydra.sweep.dir"}.isdisjoint(keys):
+        # Named once, here: a time in the configuration would be read anew by each launched job.
+        place = next((i for i, a in enumerate(arguments) if "=" in a and a[0] != "-"), len(keys))
+        arguments.insert(place, f"output_dir={new_folder('sweep').as_posix()}")
+    return arguments
 
 
 def _train(config: DictConfig) -> float | None:
     request = _request(config)
     from gsiqa.cli import train_job
+    from gsiqa.cli.resume import resumed
 
-    return train_job.start(request)
+    return _start(train_job.run, resumed(request) if request.config["resume"] else request)
 
 
 def _evaluate(config: DictConfig) -> None:
     request = _request(config)
     from gsiqa.cli import eval_job
 
-    eval_job.start(request)
+    _start(eval_job.run, request)
+
+
+def _start(job: Callable[[Request], float | None], request: Request) -> float | None:
+    from gsiqa.cli.ranks import launch
+    from gsiqa.cli.trial import run_trial
+
+    if request.sweep:
+        return run_trial(lambda trial: launch(job, trial), request)
+    return launch(job, request)
 
 
 def _request(config: DictConfig) -> Request:
     # A launcher may run this in a new process.
     quieten_libraries()
     state = HydraConfig.get()
-    keys = [override.partition("=")[0].lstrip("+~") for override in state.overrides.task]
-    request = Request(plain(config), overridden=tuple(keys))
+    for source in state.runtime.config_sources:
+        for group, choice in state.runtime.choices.items():
+            own, built_in = (
+                Path(top, group, f"{choice}.yaml") for top in (source.path, conf_dir())
+            )
+            if (
+                source.provider == "command-line"
+                and own.exists()
+                and not own.samefile(built_in if built_in.exists() else own)
+            ):
+                raise GsiqaError(f"{own} has a built-in name, so Hydra would ignore it. Rename it.")
+    request = Request(plain(config), tuple(state.overrides.task))
     if state.mode != RunMode.MULTIRUN:
         return request
     request.config["output_dir"] = state.runtime.output_dir

@@ -6,7 +6,8 @@ import pandas as pd
 
 from gsiqa import checkpoint, distributed, registry
 from gsiqa.card import Training
-from gsiqa.cli import data, loggers, results, run_folder
+from gsiqa.cli import data, loggers, results
+from gsiqa.cli.claim import claimed
 from gsiqa.cli.config import Config, given
 from gsiqa.cli.machine import Machine
 from gsiqa.cli.request import Request
@@ -16,13 +17,9 @@ from gsiqa.scorers.learned import LearnedScorer
 from gsiqa.splits import Split
 
 
-def start(request: Request) -> None:
-    run(request)
-
-
 def run(request: Request) -> None:
     config, machine = request.config, Machine(request.config["trainer"])
-    device, processes = machine.connect()
+    device, processes = machine.connect(config)
     paths = [path for path in (config["checkpoint"], *config["scorers"]) if path]
     if not paths:
         raise GsiqaError("Say what to evaluate: checkpoint=RUN/best.ckpt or 'scorers=[A,B]'.")
@@ -44,7 +41,7 @@ def run(request: Request) -> None:
 
     precision = None if machine.precision == "auto" else machine.precision
     workers = loading.worker_count(device, processes)
-    openers = [loading.opener(card.preparation) for card in cards]
+    openers = [loading.opener(card.preparation, workers) for card in cards]
     scorers = [
         LearnedScorer(each, device, precision, opener, workers)
         for each, opener in zip(checkpoints, openers, strict=True)
@@ -56,7 +53,7 @@ def run(request: Request) -> None:
     distributed.on_first_rank(lambda: data.check_files(rows, openers[0]))
 
     with (
-        run_folder.claimed(config["output_dir"], f"eval_{cards[0].name}") as folder,
+        claimed(config["output_dir"], f"eval_{cards[0].name}", "resume" in config) as folder,
         loggers.tracking(config, folder, request.sweep) as tracker,
     ):
         found = results.test(scorers, rows)

@@ -9,7 +9,7 @@ from gsiqa import checkpoint, registry
 from gsiqa.cli import data
 from gsiqa.cli.config import compose_recipe
 from gsiqa.cli.console import one_message
-from gsiqa.cli.model import bare_card
+from gsiqa.cli.model import bare_card, load_pretrained, model_options
 from gsiqa.errors import GsiqaError
 from gsiqa.media.base import Preparation
 from gsiqa.score_map import ScoreMap
@@ -21,12 +21,23 @@ def run(model: str, file: Path, out: Path, overrides: list[str]) -> None:
         raise GsiqaError(f"{out} exists, and is not overwritten. Choose another --out.")
     with one_message(HydraException):
         config = compose_recipe(model, overrides)
-    published = config["published"]
+    if not model_options(config).pretrained:
+        raise GsiqaError("model.pretrained=false would leave random weights in the import.")
+    published = config.get("published", {})
     config["network"] |= published.get("network", {})
     network = registry.networks.build(config["network"])
-    checkpoint.load_exactly(network, network.from_authors(_state(file)), file)
+    state = network.from_authors(_state(file))
+    if hasattr(network, "frozen"):
+        # The authors' files leave out the part that is never trained.
+        load_pretrained(network.frozen, model_options(config))
+        state |= network.frozen.state_dict(prefix="frozen.")
+    checkpoint.load_exactly(network, state, file)
 
-    maps = {name: ScoreMap(**values) for name, values in published["maps"].items()}
+    # The authors show a sigmoid of the standardised output where they give its mean and deviation.
+    maps = {"score": ScoreMap()} | {
+        name: ScoreMap(-scale["mean"] / scale["deviation"], 1 / scale["deviation"], sigmoid=True)
+        for name, scale in published.get("scales", {}).items()
+    }
     preparation = data.divide(config["data"])[1].opener(Preparation()).preparation
     note = f"{model} has its authors' weights ({file.name}); what they were trained on is unknown here."
     card = bare_card(config, preparation, maps).model_copy(update={"notes": [note]})

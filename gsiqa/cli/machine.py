@@ -7,16 +7,17 @@ from typing import Any
 
 import torch
 from pytorch_lightning import Trainer
-from pytorch_lightning.plugins.environments import LightningEnvironment, SLURMEnvironment
+from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from gsiqa import distributed
+from gsiqa.cli.cluster import launched_by_cluster
 from gsiqa.cli.config import Config, given
 from gsiqa.errors import GsiqaError, unknown
-from gsiqa.hardware import default_device, keep_freed_memory
-from gsiqa.inference import Precision, resolved
+from gsiqa.hardware import Precision, default_device, keep_freed_memory, resolved
 from gsiqa.progress import set_voice
+from gsiqa.seeds import digest
 
 PRECISIONS: dict[str, Precision] = {
     "auto": "auto",
@@ -73,10 +74,12 @@ class Machine:
         trainer.fit_loop.epoch_loop._broadcast_sigterm_tensor = lambda: None  # type: ignore[method-assign]
         return trainer
 
-    def connect(self) -> tuple[torch.device, int]:
+    def connect(self, config: Config) -> tuple[torch.device, int]:
         """Join the other ranks. Gives this one's device, and the number of ranks on this node."""
         trainer = self.trainer()
         trainer.strategy.setup_environment()
+        if len(set(distributed.gather(digest(config)))) > 1:
+            raise GsiqaError("The ranks were given different settings. Use one command for all.")
         set_voice(distributed.rank() == 0, self.arguments.get("enable_progress_bar") is not False)
         keep_freed_memory()
         # Deterministic mode would otherwise write every new tensor twice.
@@ -99,9 +102,3 @@ class Machine:
                 gradient_as_bucket_view=True,
             )
         return hardware
-
-
-def launched_by_cluster() -> bool:
-    """Whether torchrun or srun has already started one process for each rank."""
-    tasks = int(os.environ.get("SLURM_STEP_NUM_TASKS", "1")) if SLURMEnvironment.detect() else 1
-    return torch.distributed.is_torchelastic_launched() or tasks > 1

@@ -24,6 +24,13 @@ def parser() -> argparse.ArgumentParser:
     listing = command("list", "list_models", "Show every model.")
     listing.add_argument("--out", type=Path, metavar="FILE", help="also write the table as CSV")
 
+    summarize = command("summarize", "summarize", "Pool training runs over folds and seeds.")
+    summarize.add_argument("runs", nargs="+", type=Path, metavar="RUN", help="a run or a sweep")
+    summarize.add_argument("--out", type=Path, metavar="FILE", help="also write the table as CSV")
+    summarize.add_argument(
+        "--predictions", type=Path, metavar="FILE", help="write the out-of-fold predictions as CSV"
+    )
+
     importing = command("import-weights", "import_weights", "Convert an authors' checkpoint.")
     importing.add_argument("model", help="a name from `gsiqa list`")
     importing.add_argument("file", type=Path, help="the authors' weights")

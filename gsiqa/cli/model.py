@@ -44,16 +44,16 @@ def starting_network(config: Config) -> nn.Module:
         start = checkpoint.read(Path(model.init))
         checkpoint.load_exactly(network, start.weights, start.path)
     elif model.pretrained:
-        store = WeightStore(None if model.pretrained is True else Path(model.pretrained))
-
-        def load() -> None:
-            for backbone in backbones_of(network):
-                backbone.load_pretrained(store)
-
         # The first rank downloads. The others then find the files, if they share its disk.
-        distributed.on_first_rank(load)
-        distributed.on_every_rank(lambda: load() if distributed.rank() else None)
+        distributed.on_first_rank(lambda: load_pretrained(network, model))
+        distributed.on_every_rank(lambda: distributed.rank() and load_pretrained(network, model))
     return network
+
+
+def load_pretrained(network: nn.Module, model: Model) -> None:
+    store = WeightStore(Path(model.pretrained) if isinstance(model.pretrained, str) else None)
+    for backbone in backbones_of(network):
+        backbone.load_pretrained(store)
 
 
 def bare_card(config: Config, preparation: Preparation, maps: dict[str, ScoreMap]) -> Card:

@@ -8,7 +8,11 @@ from gsiqa.cli.config import Config
 @dataclass(frozen=True)
 class Request:
     config: Config
-    overridden: tuple[str, ...] = ()
-    """The keys that the user set."""
+    arguments: tuple[str, ...] = ()
+    """The overrides as the user gave them."""
     sweep: str | None = None
     """The name of the sweep that this job is a trial of."""
+
+    @property
+    def overridden(self) -> list[str]:
+        return [argument.partition("=")[0].lstrip("+~") for argument in self.arguments]

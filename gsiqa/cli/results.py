@@ -5,15 +5,16 @@ from pathlib import Path
 
 import pandas as pd
 import torch
+import yaml
 from matplotlib.figure import Figure
 
 from gsiqa import distributed
 from gsiqa.card import Card
 from gsiqa.cli import run_folder
-from gsiqa.cli.config import Config, to_yaml
+from gsiqa.cli.config import Config
 from gsiqa.evaluation import Results, Scored, evaluate
 from gsiqa.files import write_text
-from gsiqa.inference import Precision, resolved
+from gsiqa.hardware import Precision, resolved
 from gsiqa.manifest import COMPUTED, Manifest, Stimulus
 from gsiqa.media.opener import Opener
 from gsiqa.progress import progress, say
@@ -64,9 +65,16 @@ def announce(facts: Mapping[str, str], notes: Sequence[str]) -> None:
 
 def write_setup(folder: Path, config: Config, manifest: Manifest, partitions: pd.Series) -> None:
     header = f"# The labels of this run are {COMPUTED}.\n" if manifest.computed_labels else ""
-    write_text(folder / run_folder.CONFIG, header + to_yaml(config))
+    write_text(folder / run_folder.CONFIG, header + yaml.safe_dump(config, sort_keys=False))
     split = manifest.rows[["id", "scene", "subset"]].assign(partition=partitions)
     write_csv(folder / run_folder.SPLIT, split)
+    # A run that is given more epochs is no longer finished.
+    (folder / run_folder.REPORT).unlink(missing_ok=True)
+
+
+def write_history(folder: Path, card: Card) -> None:
+    assert card.training is not None
+    write_csv(folder / run_folder.HISTORY, pd.DataFrame(map(dict, card.training.history)))
 
 
 def score_rows(scorer: Scorer, manifest: Manifest, title: str) -> list[Scores]:

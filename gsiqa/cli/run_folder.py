@@ -1,65 +1,47 @@
-"""Claim a run's folder, so that no two runs ever write to one."""
+"""The files of a run folder."""
 
 import itertools
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
-from filelock import FileLock, Timeout
+import yaml
 
-from gsiqa import distributed
 from gsiqa.errors import GsiqaError
-from gsiqa.files import PARTIAL_SUFFIX
 
 CONFIG, SPLIT, PREDICTIONS, METRICS = "config.yaml", "split.csv", "predictions.csv", "metrics.csv"
-REPORT, FAILURE = "report.html", "failure.txt"
+HISTORY, REPORT, FAILURE = "history.csv", "report.html", "failure.txt"
 
 
-def refuse_if_used(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise GsiqaError(f"output_dir={folder} is a file.")
-    if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
-        hint = (
-            f", or go on with resume={folder / 'last.ckpt'}"
-            if (folder / "last.ckpt").exists()
-            else ""
-        )
-        raise GsiqaError(
-            f"{folder} is not empty, and a run never overwrites. Choose another output_dir{hint}."
-        )
-
-
-@contextmanager
-def claimed(output_dir: str | None, name: str, resuming: bool = False) -> Iterator[Path]:
-    """The folder, the same on every rank, locked until the run ends or dies."""
-    with ExitStack() as stack:
-
-        def claim() -> Path:
-            try:
-                folder = Path(output_dir).expanduser() if output_dir else _new_folder(name)
-                folder.mkdir(parents=True, exist_ok=True)
-                stack.enter_context(FileLock(folder / ".lock", timeout=0))
-            except Timeout:
-                raise GsiqaError(f"Another run is still writing to {folder}.") from None
-            except OSError as error:
-                raise GsiqaError(f"Cannot make {error.filename}: {error.strerror}.") from error
-            if not resuming:
-                refuse_if_used(folder)
-            for leftover in folder.glob(f".*{PARTIAL_SUFFIX}"):
-                leftover.unlink()
+def new_folder(name: str) -> Path:
+    """Made here, so that two runs started in the same second cannot both have it."""
+    stem = f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{name}"
+    attempts = (Path("runs", stem if n == 1 else f"{stem}_{n}") for n in itertools.count(1))
+    while True:
+        try:
+            (folder := next(attempts)).mkdir(parents=True)
+        except OSError as error:
+            if not folder.exists():
+                raise GsiqaError(f"Cannot make {folder}: {error.strerror}.") from error
+        else:
             return folder
 
-        yield distributed.on_first_rank(claim)
+
+def finished(folder: Path) -> bool:
+    """The report is written last."""
+    return (folder / REPORT).exists()
 
 
-def _new_folder(name: str) -> Path:
-    stem = f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{name}"
-    for attempt in itertools.count(1):
-        folder = Path("runs", stem if attempt == 1 else f"{stem}_{attempt}")
-        try:
-            folder.mkdir(parents=True)
-        except FileExistsError:
-            continue
-        return folder
-    raise AssertionError
+def read_config(folder: Path) -> dict[str, Any]:
+    try:
+        return yaml.safe_load((folder / CONFIG).read_text("utf-8"))
+    except (OSError, yaml.YAMLError) as error:
+        raise GsiqaError(f"Cannot read {folder / CONFIG}: {error}") from error
+
+
+def validation_srcc(folder: Path) -> float | None:
+    """That of the run's best epoch."""
+    from gsiqa.tables.write import read_csv
+
+    values = read_csv(folder / HISTORY)["val_srcc"].dropna() if (folder / HISTORY).exists() else []
+    return float(max(values)) if len(values) else None

@@ -1,177 +1,46 @@
 """One training run, from plain configuration to report. Every rank runs all of it."""
 
-from pathlib import Path
-
-import pandas as pd
-import torch
-
-from gsiqa import checkpoint, distributed, registry
-from gsiqa.card import Card
-from gsiqa.checkpoint import Checkpoint
-from gsiqa.cli import data, loggers, model, results, run_folder
-from gsiqa.cli.config import Config, given
-from gsiqa.cli.machine import Machine
+from gsiqa import distributed
+from gsiqa.cli import data, loggers, results
+from gsiqa.cli.claim import claimed
+from gsiqa.cli.experiment import Experiment
 from gsiqa.cli.request import Request
-from gsiqa.errors import GsiqaError
-from gsiqa.manifest import Manifest
-from gsiqa.media.base import Preparation
-from gsiqa.registry import checked_arguments
-from gsiqa.scorers.learned import LearnedScorer
-from gsiqa.splits import in_subset
-from gsiqa.training.bar import Bar
-from gsiqa.training.datamodule import QualityData
-from gsiqa.training.module import QualityModule
-from gsiqa.training.optim import Optim
-from gsiqa.training.plan import Plan
-from gsiqa.training.recorder import BEST, LAST, AtomicCheckpointIO, Recorder, out_of_patience
-from gsiqa.views import ViewSource
-
-
-def start(request: Request) -> float | None:
-    return run(request)
 
 
 def run(request: Request) -> float | None:
     """Gives the best validation SRCC, which is all that a sweep may choose by."""
     config = request.config
-    job = _Job(config)
+    experiment = Experiment(config)
     facts = results.describe(
-        [job.card], job.manifest, job.split, job.partitions, job.device, job.machine.precision
+        [experiment.card],
+        experiment.manifest,
+        experiment.split,
+        experiment.partitions,
+        experiment.device,
+        experiment.machine.precision,
     )
-    results.announce(facts, results.notes_on(job.manifest, []) + job.start_notes())
-    distributed.on_first_rank(lambda: data.check_files(job.manifest, job.opener))
-    module, datamodule = job.module(), job.datamodule()
+    results.announce(facts, results.notes_on(experiment.manifest, []) + experiment.start_notes())
+    distributed.on_first_rank(lambda: data.check_files(experiment.manifest, experiment.opener))
+    module = experiment.module()
 
     with (
-        run_folder.claimed(config["output_dir"], job.card.name, bool(config["resume"])) as folder,
+        claimed(config["output_dir"], experiment.card.name, bool(config["resume"])) as folder,
         loggers.tracking(config, folder, request.sweep) as tracker,
     ):
         distributed.on_first_rank(
-            lambda: results.write_setup(folder, config, job.manifest, job.partitions)
+            lambda: results.write_setup(folder, config, experiment.manifest, experiment.partitions)
         )
-        job.fit(module, datamodule, folder, tracker)
-        scorer = job.finish_best(folder, module)
+        experiment.fit(module, folder, tracker)
+        scorer = experiment.finish_best(folder, module)
         del module
-        found = results.test([scorer], job.part("test"))
+        found = results.test([scorer], experiment.part("test"))
 
         def publish() -> None:
+            results.write_history(folder, scorer.card)
             tracker.add_results(
-                found, results.publish(folder, found, [scorer.card], facts, job.opener)
+                found, results.publish(folder, found, [scorer.card], facts, experiment.opener)
             )
 
         distributed.on_first_rank(publish)
     assert scorer.card.training and scorer.card.training.chosen
     return scorer.card.training.chosen.val_srcc
-
-
-class _Job:
-    def __init__(self, config: Config) -> None:
-        self.config, self.machine = config, Machine(config["trainer"])
-        self.device, processes = self.machine.connect()
-        self.sampler = registry.samplers.build(config["sampler"])
-        self.loss = registry.losses.build(config["loss"])
-        self.optim = Optim(**checked_arguments(Optim, given(config["optim"]), "optim"))
-        self.split = data.build_split(config["split"])
-        spec, self.loading = data.divide(config["data"])
-        self.workers = self.loading.worker_count(self.device, processes)
-        self.opener = self.loading.opener(Preparation())
-        self.manifest, self.partitions = self._rows(spec)
-        self.card = model.training_card(
-            config, self.manifest, self.partitions, self.opener.preparation, self.machine.precision
-        )
-        self.plan = Plan.fitting(
-            len(self.part("train")),
-            self.loading.batch_size,
-            self.loading.repeats,
-            self.loading.min_samples,
-            distributed.world_size(),
-            config["seed"],
-        )
-        self.targets = self.card.maps["score"].targets(self.part("train").rows["mos"].to_numpy())
-        self.last = self._resumed_from()
-
-    def part(self, *names: str) -> Manifest:
-        return self.manifest.where(self.partitions.isin(names))
-
-    def start_notes(self) -> list[str]:
-        notes = []
-        if (batch := self.plan.batch_size * self.plan.ranks) != self.loading.batch_size:
-            notes.append(f"Batches hold {batch} samples, to fit the number of rows and ranks.")
-        if not model.model_options(self.config).pretrained:
-            notes.append("Starting from random weights (model.pretrained=false).")
-        if self.last and self.last.card.training:
-            notes.append(f"Resuming after {len(self.last.card.training.history)} whole epoch(s).")
-        return notes
-
-    def module(self) -> QualityModule:
-        network = self.last.network().train() if self.last else model.starting_network(self.config)
-        card = self.card
-        if self.last and (earlier := self.last.card.training):
-            card = self.last.card.with_training(config=self.config, history=earlier.history)
-        labels = self.part("val").rows["mos"].to_numpy()
-        seed = self.config["seed"]
-        return QualityModule(network, self.sampler, self.loss, self.optim, card, labels, seed)
-
-    def datamodule(self) -> QualityData:
-        source, pin = ViewSource(self.sampler, self.opener), self.device.type == "cuda"
-        train, val = self.part("train"), self.part("val")
-        return QualityData(train, val, self.targets, source, self.plan, self.workers, pin)
-
-    def fit(
-        self, module: QualityModule, rows: QualityData, folder: Path, tracker: loggers.Tracker
-    ) -> None:
-        if out_of_patience(module.history, self.optim.patience):
-            return
-        trainer = self.machine.trainer(
-            find_unused_parameters=self.optim.head_only_epochs > 0,
-            logger=tracker.logger,
-            callbacks=[Bar(), Recorder(folder, module, 60 * self.config["save_minutes"])],
-            plugins=[AtomicCheckpointIO()],
-            default_root_dir=folder,
-        )
-        try:
-            trainer.fit(
-                module, rows, ckpt_path=self.last.path if self.last else None, weights_only=True
-            )
-        except torch.OutOfMemoryError as error:
-            raise GsiqaError(f"{self.device} ran out of memory. Lower data.batch_size.") from error
-        if not module.history:
-            raise GsiqaError("The trainer's limits allow no step, so nothing was trained.")
-
-    def finish_best(self, folder: Path, module: QualityModule) -> LearnedScorer:
-        """Complete the best checkpoint's card, and load it as `eval.py` will."""
-        best = checkpoint.read(folder / BEST)
-        scorer = LearnedScorer(best, self.device, self.machine.precision, self.opener, self.workers)
-        card: Card = best.card.with_training(history=module.history)
-        content = checkpoint.contents(card, scorer.network)
-        distributed.on_first_rank(lambda: checkpoint.save(folder / BEST, content))
-        scorer.card = card
-        return scorer
-
-    def _rows(self, spec: Config) -> tuple[Manifest, pd.Series]:
-        if self.split.name == "none":
-            raise GsiqaError("split=none leaves nothing to train on. It is for eval.py.")
-        manifest = data.load_manifest(spec, self.sampler.kind)
-        if manifest.kind != self.sampler.kind:
-            raise GsiqaError(
-                f"model={self.config['model']['name']} trains on {self.sampler.kind}s, and "
-                f"{manifest.source} lists {manifest.kind}s. `gsiqa list` shows each model's kind."
-            )
-        partitions = self.split.partitions(manifest)
-        if not (partitions == "test").any():
-            raise GsiqaError(f"The split leaves {manifest.source} with no test rows.")
-        used = in_subset(manifest, self.loading.subset) | (partitions == "test")
-        return manifest.where(used), partitions[used].reset_index(drop=True)
-
-    def _resumed_from(self) -> Checkpoint | None:
-        if not self.config["resume"]:
-            return None
-        path = Path(self.config["output_dir"], LAST)
-        last = checkpoint.read(path) if path.exists() else None
-        digest = model.data_digest(self.manifest, self.partitions)
-        if last and last.card.training and last.card.training.data_digest != digest:
-            raise GsiqaError(
-                f"The rows or scores of {self.manifest.source} have changed since {path} was "
-                f"saved, so the run cannot go on. model.init={path} starts a new one from it."
-            )
-        return last

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +34,18 @@ def load(
     cells = read_columns(source, columns or {}, pattern, sheet)
     locator = Locator(existing_folder(root) if root else source.parent)
     return build_manifest(source.name, source, cells, locator, higher_is_better)
+
+
+def from_records(
+    name: str, root: str, records: Iterable[Mapping[str, object]], higher_is_better: bool = True
+) -> Manifest:
+    """For a data set that lists its own rows, under a label table's column names."""
+    folder = existing_folder(root)
+    cells = pd.DataFrame(list(records), dtype=object).fillna("").map(str).astype(str)
+    if not {"path", "mos"} <= set(cells):
+        raise GsiqaError(f"{name} found no rows with a path and a mos under {folder}.")
+    cells.index += 1
+    return build_manifest(name, folder, cells, Locator(folder), higher_is_better)
 
 
 def existing_folder(root: str) -> Path:

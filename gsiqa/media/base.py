@@ -19,10 +19,6 @@ MAX_PIXELS = 80_000_000
 class Media(Protocol):
     """A run of frames of one size. An image is a run of one."""
 
-    @property
-    def size(self) -> tuple[int, int]:
-        """Height and width."""
-
     def __len__(self) -> int: ...
 
     def frames(self, indices: Sequence[int]) -> Iterator[Frame]:
@@ -32,10 +28,6 @@ class Media(Protocol):
 @dataclass(frozen=True)
 class InMemory:
     pixels: Sequence[Frame]
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.pixels[0].shape[0], self.pixels[0].shape[1]
 
     def __len__(self) -> int:
         return len(self.pixels)

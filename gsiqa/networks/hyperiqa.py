@@ -8,8 +8,8 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from gsiqa.backbones.resnet import ResNetStages
+from gsiqa.backbones.state import State, as_linear, renamed
 from gsiqa.errors import GsiqaError
-from gsiqa.networks.authors import State, as_linear, renamed
 from gsiqa.output import Output
 
 LOCAL_FEATURES = 16

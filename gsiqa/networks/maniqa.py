@@ -6,9 +6,9 @@ from jaxtyping import Float
 from timm.models.swin_transformer import SwinTransformerBlock
 from torch import Tensor, nn
 
+from gsiqa.backbones.state import State, as_linear, renamed
 from gsiqa.backbones.vit import VitBlocks
 from gsiqa.errors import GsiqaError
-from gsiqa.networks.authors import State, as_linear, renamed
 from gsiqa.output import Output
 
 WINDOW, HEADS = 4, 4

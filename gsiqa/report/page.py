@@ -70,7 +70,8 @@ def _worst_misses(results: Results, scorer: str, opener: Opener) -> list[Miss]:
 
 
 def _thumbnail(path: Path, opener: Opener) -> str:
-    (frame,) = opener.open(path).frames([0])
+    media = opener.open(path)
+    (frame,) = media.frames([len(media) // 2])
     image, buffer = Image.fromarray(frame), io.BytesIO()
     image.thumbnail(THUMBNAIL)
     image.save(buffer, "JPEG", quality=88)

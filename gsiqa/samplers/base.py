@@ -52,3 +52,7 @@ def _scale_and_shift(
     with torch.inference_mode(False):
         means, stds = (torch.tensor(values, device=device).repeat(width) for values in (mean, std))
         return 1 / (255 * stds), -means / stds
+
+
+def stacked(drawn: Sequence[Views]) -> Views:
+    return {name: np.stack([views[name] for views in drawn]) for name in drawn[0]}

@@ -13,14 +13,15 @@ from gsiqa import registry
 from gsiqa.backbones.resnet import with_norms_folded
 from gsiqa.checkpoint import Checkpoint
 from gsiqa.errors import GsiqaError
-from gsiqa.hardware import default_device
-from gsiqa.inference import Precision, raw_scores
+from gsiqa.features import Extractor
+from gsiqa.hardware import Precision, cores, default_device
+from gsiqa.inference import raw_scores
 from gsiqa.manifest import Stimulus
 from gsiqa.media.arrays import from_memory
 from gsiqa.media.base import Kind
-from gsiqa.media.opener import Opener
+from gsiqa.media.opener import Opener, kind_of
 from gsiqa.scorers.base import ScorerInfo, Scores
-from gsiqa.views import Tensors, ViewSource, in_workers
+from gsiqa.views import Tensors, ViewSource
 
 
 class LearnedScorer:
@@ -39,13 +40,16 @@ class LearnedScorer:
         self.sampler = registry.samplers.build(self.card.sampler)
         self.info = ScorerInfo(
             name=self.card.name,
-            kinds=(self.sampler.kind,),
+            kinds=("image", "video") if self.sampler.kind == "image" else ("video",),
             needs_reference=False,
             higher_is_better=self.card.higher_is_better,
         )
-        self._source = ViewSource(self.sampler, opener or Opener(self.card.preparation))
         self._fast_network = with_norms_folded(self.network)
-        self._workers = workers
+        opener = opener or Opener(self.card.preparation, threads=1 if workers else cores())
+        extractor = Extractor.of(self.network, self.sampler, self.precision)
+        self._source = ViewSource(
+            self.sampler, opener, extractor, workers, self.device.type == "cuda"
+        )
 
     def __call__(self, media: Any, reference: Any = None) -> float:
         """Score a path, a Pillow image, an array or a tensor. The reference is not used."""
@@ -56,18 +60,18 @@ class LearnedScorer:
         if isinstance(media, str | os.PathLike):
             return next(self.score([Stimulus(Path(media).expanduser().absolute())]))
         pixels = from_memory(media, self._source.opener.preparation)
-        return self._mapped(self._raw(self._source.evaluation(pixels)), "this input")
+        self.require_kind("video" if len(pixels) > 1 else "image", "this input")
+        return self._mapped(self._raw(self._source.of_media(pixels)), "this input")
 
     def require_kind(self, kind: Kind, what: object) -> None:
         if kind not in self.info.kinds:
-            raise GsiqaError(f"{self.info.name} scores videos, and {what} holds still images.")
+            raise GsiqaError(f"{self.info.name} scores videos, not still images: {what}.")
 
     def score(self, stimuli: Sequence[Stimulus]) -> Iterator[Scores]:
         paths = [stimulus.path for stimulus in stimuli]
-        loaded = in_workers(
-            self._source.evaluation, paths, self._workers, self.device.type == "cuda"
-        )
-        for path, views in zip(paths, loaded, strict=True):
+        for path in paths:
+            self.require_kind(kind_of(path), path)
+        for path, views in zip(paths, self._source.evaluations(paths), strict=True):
             yield self._mapped(self._raw(views), path)
 
     def _raw(self, views: Tensors) -> dict[str, Tensor]:

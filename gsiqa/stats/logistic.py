@@ -25,6 +25,6 @@ def fit_logistic(scores: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
 
     starts = [np.array([centre, slope]) for centre in (-1.5, 0, 1.5) for slope in (-1.0, 0.5, 2.0)]
     start = min(starts, key=lambda shape: float(np.square(residuals(shape)).sum()))
-    fit = least_squares(residuals, start, bounds=([-20, -5], [20, 5]))
+    fit = least_squares(residuals, start, bounds=([-20, -5], [20, 5]), ftol=1e-7, max_nfev=2000)
     fitted = (fit.fun + y) * labels.std() + labels.mean()
     return fitted if fit.success and is_defined(fitted, labels) else None

@@ -25,6 +25,7 @@ class Grid:
     first_row: int = 1
     """The number that the user's editor shows beside `rows[0]`."""
     sheet: str | None = None
+    separator: str | None = None
 
 
 def read_grids(path: Path) -> Iterator[Grid]:
@@ -40,7 +41,8 @@ def read_grids(path: Path) -> Iterator[Grid]:
             text = _text(path)
             for separator in ",;\t|":
                 lines = io.StringIO(text, newline="")
-                yield Grid(list(csv.reader(lines, delimiter=separator, skipinitialspace=True)))
+                rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+                yield Grid(rows, separator=separator)
     except OSError as error:
         raise GsiqaError(f"Cannot read {path}: {error.strerror or error}.") from error
     except (CalamineError, csv.Error, json.JSONDecodeError) as error:

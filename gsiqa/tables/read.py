@@ -63,6 +63,11 @@ def _header(grid: Grid, known: set[str]) -> tuple[tuple[int, int], int]:
     return max(merits), merits.index(max(merits))
 
 
+def _holds_rows(cell: str, separator: str | None, columns: int) -> bool:
+    later_lines = cell.splitlines()[1:] if separator else []
+    return any(line.count(separator or "") >= columns - 1 > 0 for line in later_lines)
+
+
 def _cells(path: Path, grid: Grid, position: int) -> pd.DataFrame:
     header = [cell.strip(_INVISIBLE) for cell in grid.rows[position]]
     named = [index for index, name in enumerate(header) if name]
@@ -75,6 +80,10 @@ def _cells(path: Path, grid: Grid, position: int) -> pd.DataFrame:
         row = [cell.strip(_INVISIBLE) for cell in raw]
         if any(row[len(header) :]):
             overlong.append(f"row {number}: {len(row)} cells under {len(header)} headers")
+        if any(_holds_rows(cell, grid.separator, len(header)) for cell in row):
+            raise GsiqaError(
+                f"{path}, row {number}: a quotation mark is not closed, and hides rows."
+            )
         # A header that comes again is left by joining files end to end.
         if any(row) and row != header:
             rows[number] = [unguard(row[index]) if index < len(row) else "" for index in named]

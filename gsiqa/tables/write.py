@@ -1,10 +1,12 @@
 """Write tables: as CSV in which users' text stays text, and for the console."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from gsiqa.errors import GsiqaError
 from gsiqa.files import write_text
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -22,6 +24,17 @@ def unguard(cell: str) -> str:
 def write_csv(path: Path, table: pd.DataFrame) -> None:
     guarded = table.map(guard).rename(columns=guard)
     write_text(path, guarded.to_csv(index=False, lineterminator="\n"))
+
+
+def read_csv(path: Path, text: Sequence[str] = ()) -> pd.DataFrame:
+    """A table that `write_csv` wrote, with the named columns as the text that they were."""
+    try:
+        table = pd.read_csv(
+            path, converters=dict.fromkeys(text, unguard)
+        )
+    except (OSError, ValueError) as error:
+        raise GsiqaError(f"Cannot read {path}: {error}") from error
+    return table
 
 
 def as_text(table: pd.DataFrame) -> str:

@@ -11,11 +11,13 @@ import numpy as np
 import torch
 from pytorch_lightning import LightningDataModule
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from gsiqa import distributed
 from gsiqa.manifest import Manifest
 from gsiqa.training.plan import Plan
-from gsiqa.views import Tensors, ViewSource, in_workers
+from gsiqa.video_views import Schedule
+from gsiqa.views import Tensors, ViewSource
 
 
 class Batch(TypedDict):
@@ -33,13 +35,11 @@ class QualityData(LightningDataModule):
         targets: np.ndarray,
         source: ViewSource,
         plan: Plan,
-        workers: int,
-        pin: bool,
     ) -> None:
         super().__init__()
         self.train_rows, self.val_rows = train.rows, val.rows
         self.targets = torch.tensor(targets, dtype=torch.float32)
-        self.source, self.plan, self.workers, self.pin = source, plan, workers, pin
+        self.source, self.plan = source, plan
 
     def train_dataloader(self) -> "_Sized":
         return _Sized(self._batches_from_here, self.plan.batches)
@@ -51,13 +51,12 @@ class QualityData(LightningDataModule):
         rows = padded[distributed.rank() :: ranks].tolist()
         return _Sized(partial(self._validation_rows, rows), len(rows))
 
-    def batches(self, epoch: int, start: int = 0) -> Iterator[Batch]:
+    def batches(self, epoch: int, epochs: int, start: int = 0) -> Iterator[Batch]:
         planned = self.plan.epoch(epoch, distributed.rank())[start:]
         uses_left = Counter(planned[..., 0].ravel().tolist())
         ids, paths = self.train_rows["id"].to_numpy(), self.train_rows["path"].tolist()
         needed = [(Path(paths[row]), f"{self.plan.seed}/{ids[row]}") for row in uses_left]
-        draws = range(epoch * self.plan.repeats, (epoch + 1) * self.plan.repeats)
-        loaded = in_workers(partial(_draw, self.source, draws), needed, self.workers, self.pin)
+        loaded = self.source.trainings(needed, Schedule(epoch, epochs, self.plan.repeats, len(ids)))
         waiting: dict[int, Tensors] = {}
         for batch in planned:
             samples = []
@@ -73,25 +72,22 @@ class QualityData(LightningDataModule):
             yield Batch(views=views, target=target, ids=ids[batch[:, 0]])
 
     def _stack(self, tensors: list[Tensor]) -> Tensor:
-        shape = (len(tensors), *tensors[0].shape)
-        return torch.stack(
-            tensors, out=torch.empty(shape, dtype=tensors[0].dtype, pin_memory=self.pin)
-        )
+        if len({tensor.shape for tensor in tensors}) > 1:
+            # Only the features of videos differ, in length.
+            tensors = list(pad_sequence([t[0] for t in tensors], batch_first=True).unsqueeze(1))
+        shape, dtype = (len(tensors), *tensors[0].shape), tensors[0].dtype
+        return torch.stack(tensors, out=torch.empty(shape, dtype=dtype, pin_memory=self.source.pin))
 
     def _batches_from_here(self) -> Iterator[Batch]:
         # A generator: the position is read at the first batch, when a resumed one is restored.
         assert self.trainer is not None
         done = self.trainer.fit_loop.epoch_loop.batch_progress.current.completed
-        yield from self.batches(self.trainer.current_epoch, done)
+        epochs = max(self.trainer.max_epochs or 0, self.trainer.current_epoch + 1)
+        yield from self.batches(self.trainer.current_epoch, epochs, done)
 
     def _validation_rows(self, rows: list[int]) -> Iterator[tuple[int, Tensors]]:
         paths = [Path(path) for path in self.val_rows["path"].iloc[rows]]
-        loaded = in_workers(self.source.evaluation, paths, self.workers, self.pin)
-        yield from zip(rows, loaded, strict=True)
-
-
-def _draw(source: ViewSource, draws: range, row: tuple[Path, str]) -> Tensors:
-    return source.training(*row, draws)
+        yield from zip(rows, self.source.evaluations(paths, keep=True), strict=True)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from gsiqa import checkpoint, distributed, inference
 from gsiqa.backbones.base import backbones_of
 from gsiqa.card import Card, Epoch
+from gsiqa.hardware import Precision
 from gsiqa.losses import Loss
 from gsiqa.output import Output
 from gsiqa.samplers.base import Sampler
@@ -41,12 +42,10 @@ class QualityModule(LightningModule):
         self.card, self.val_labels, self.seed = card, val_labels, seed
         self._val_scores: dict[int, dict[str, Tensor]] = {}
         self._val_metrics: dict[str, float | None] = {}
-        self._backbones = backbones_of(network)
-        self._backbone_weights = [
-            weight
-            for part in self._backbones
-            for weight in part.parameters()
-            if weight.requires_grad
+        self._backbones = [
+            part
+            for part in backbones_of(network)
+            if any(w.requires_grad for w in part.parameters())
         ]
 
     @property
@@ -92,7 +91,7 @@ class QualityModule(LightningModule):
 
     def validation_step(self, batch: tuple[int, Tensors], batch_idx: int) -> None:
         row, views = batch
-        precision = cast(inference.Precision, self.trainer.precision)
+        precision = cast(Precision, self.trainer.precision)
         raw = inference.raw_scores(self.scoring_network, self.sampler, views, precision)
         self._val_scores[row] = raw
 
@@ -123,8 +122,6 @@ class QualityModule(LightningModule):
         content.update(checkpoint.contents(self.card, self.scoring_network))
 
     def _train_backbones(self, train: bool) -> None:
-        for weight in self._backbone_weights:
-            weight.requires_grad = train
         for backbone in self._backbones:
             if backbone.training != train:
-                backbone.train(train)
+                backbone.requires_grad_(train).train(train)

@@ -8,7 +8,8 @@ from gsiqa.manifest import Manifest
 from gsiqa.media.base import Kind
 
 
-def load(wanted: Kind, /, scenes: int = 10, views: int = 3, seed: int = 0) -> Manifest:
-    labels = ensure_built(DemoSettings(scenes, views, seed))
+def load(wanted: Kind, /, scenes: int = 10, views: int | None = None, seed: int = 0) -> Manifest:
+    views = {"image": 3, "video": 1}[wanted] if views is None else views
+    labels = ensure_built(DemoSettings(wanted, scenes, views, seed))
     manifest = table.load(wanted, labels=str(labels))
     return replace(manifest, name="demo")

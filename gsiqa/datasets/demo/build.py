@@ -5,8 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from PIL import Image
 from threadpoolctl import threadpool_limits
@@ -18,19 +20,29 @@ from gsiqa.errors import GsiqaError
 from gsiqa.files import atomic_write, cache_root, locked
 from gsiqa.hardware import cores
 from gsiqa.manifest import COMPUTED, subset_of
+from gsiqa.media.base import Kind
+from gsiqa.media.encode import write_x265
 from gsiqa.progress import progress
+from gsiqa.splat.camera import Camera
+from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.render import render, to_bytes
 from gsiqa.tables.write import write_csv
 
 VERSION = 1
 """Part of the folder's name. Raise it when a change alters the pixels or the labels."""
-WIDTH, HEIGHT = 320, 240
+SIZES = {"image": (320, 240), "video": (192, 144)}
+ORBIT_FRAMES = 32
+ORBIT_TURN = 1 / 8
+"""The share of a circuit that one video covers."""
+LABEL_EVERY = 8
 
 
 @dataclass(frozen=True)
 class DemoSettings:
+    kind: Kind
     scenes: int
     views: int
+    """Cameras for images; orbits for videos."""
     seed: int
 
     def __post_init__(self) -> None:
@@ -39,8 +51,13 @@ class DemoSettings:
 
     @property
     def folder(self) -> Path:
-        name = f"v{VERSION}-images-{self.scenes}x{self.views}-seed{self.seed}"
+        name = f"v{VERSION}-{self.kind}s-{self.scenes}x{self.views}-seed{self.seed}"
         return cache_root() / "demo" / name
+
+    def cameras(self, view: int) -> list[Camera]:
+        frames = ORBIT_FRAMES if self.kind == "video" else 1
+        turns = view / self.views + ORBIT_TURN * np.arange(frames) / frames
+        return [orbit_camera(turn, *SIZES[self.kind]) for turn in turns]
 
 
 def ensure_built(settings: DemoSettings) -> Path:
@@ -64,16 +81,15 @@ def _write_scene(settings: DemoSettings, name: str) -> list[dict[str, Any]]:
     models = list(compress_all_levels(scene, name, settings.seed))
     rows = []
     for view in range(settings.views):
-        camera = orbit_camera(view / settings.views, WIDTH, HEIGHT)
-        reference, reference_name = to_bytes(render(scene, camera)), f"{name}/reference_v{view}.png"
-        _save(settings.folder / reference_name, reference)
+        cameras = settings.cameras(view)
+        reference, reference_name = _shoot(settings, scene, cameras, f"{name}/reference_v{view}")
         for model in models:
-            picture = to_bytes(render(model.gaussians, camera))
-            picture_name = f"{name}/g{model.geometry_level}_c{model.color_level}_v{view}.png"
-            _save(settings.folder / picture_name, picture)
+            stem = f"{name}/g{model.geometry_level}_c{model.color_level}_v{view}"
+            frames, file_name = _shoot(settings, model.gaussians, cameras, stem)
+            scores = map(computed_score, frames[::LABEL_EVERY], reference[::LABEL_EVERY])
             rows.append(
                 {
-                    "path": picture_name,
+                    "path": file_name,
                     "reference": reference_name,
                     "scene": name,
                     "method": "prune+vq",
@@ -83,13 +99,21 @@ def _write_scene(settings: DemoSettings, name: str) -> list[dict[str, Any]]:
                         model.geometry_level < DEFAULT, model.color_level < DEFAULT
                     ),
                     "size_mb": round(model.size_mb, 4),
-                    "mos": round(computed_score(picture, reference), 4),
+                    "mos": round(fmean(scores), 4),
                     "label_source": COMPUTED,
                 }
             )
     return rows
 
 
-def _save(path: Path, picture: Picture) -> None:
-    with atomic_write(path, durable=False) as file:
-        Image.fromarray(picture).save(file, "PNG", compress_level=1)
+def _shoot(
+    settings: DemoSettings, gaussians: Gaussians, cameras: list[Camera], stem: str
+) -> tuple[list[Picture], str]:
+    """Render and save. Gives the frames and the file's name."""
+    frames = [to_bytes(render(gaussians, camera)) for camera in cameras]
+    if settings.kind == "video":
+        write_x265(settings.folder / f"{stem}.mp4", frames, preset="superfast")
+        return frames, f"{stem}.mp4"
+    with atomic_write(settings.folder / f"{stem}.png", durable=False) as file:
+        Image.fromarray(frames[0]).save(file, "PNG", compress_level=1)
+    return frames, f"{stem}.png"

@@ -1,4 +1,4 @@
-"""Translate the names in an authors' checkpoint to ours."""
+"""Translate other projects' weights to our names and shapes."""
 
 import re
 from collections.abc import Mapping
@@ -28,3 +28,8 @@ def as_linear(state: State, pattern: str) -> State:
         name: tensor.flatten(1) if tensor.ndim > 2 and re.search(pattern, name) else tensor
         for name, tensor in state.items()
     }
+
+
+def inflated(kernel: Tensor, extent: int) -> Tensor:
+    """A 2D kernel spread evenly over time, so that a still clip gives the image's response."""
+    return kernel.unsqueeze(2).repeat(1, 1, extent, 1, 1) / extent

@@ -1,0 +1,32 @@
+"""Clocks, and the machine's limit."""
+
+import time
+from collections.abc import Callable
+
+import torch
+
+from gsiqa.hardware import Precision, autocast
+
+
+def now() -> float:
+    if torch.cuda.is_available():
+        torch.cuda.synchronize()
+    return time.perf_counter()
+
+
+def best_of(repeats: int, work: Callable[[], object]) -> float:
+    """The shortest of several runs, in seconds."""
+    times = []
+    for _ in range(repeats):
+        start = now()
+        work()
+        times.append(now() - start)
+    return min(times)
+
+
+def limit_flops(device: torch.device, precision: Precision) -> float:
+    """Operations a second in a large matrix product."""
+    side = 2048 if device.type == "cpu" else 8192
+    matrix = torch.randn(side, side, device=device, requires_grad=True)
+    with autocast(precision, device):
+        return 2 * side**3 / best_of(8, lambda: matrix @ matrix)

@@ -1,0 +1,7 @@
+defaults:
+  - table
+  - _self_
+
+name: vbench
+root: ???
+labels: null # found under the root

@@ -1,0 +1,7 @@
+defaults:
+  - default
+  - _self_
+
+accelerator: cpu
+devices: 2
+strategy: ddp

@@ -1,0 +1,2 @@
+name: rated_folders
+root: ???

@@ -1,0 +1,43 @@
+"""A folder of numbered pictures as a video."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from natsort import natsorted, ns
+
+from gsiqa.errors import GsiqaError
+from gsiqa.media.base import Frame, Preparation
+from gsiqa.media.image import IMAGE_SUFFIXES, read_image
+
+
+class FrameFolder:
+    """Frames in natural order: 2.png comes before 10.png."""
+
+    def __init__(self, path: Path, preparation: Preparation, threads: int = 1) -> None:
+        self.preparation, self.threads = preparation, threads
+        files = (
+            f for f in path.iterdir() if f.suffix.lower() in IMAGE_SUFFIXES and f.name[0] != "."
+        )
+        self.files = natsorted(sorted(files), key=lambda file: file.stem, alg=ns.IGNORECASE)
+        if not self.files:
+            raise GsiqaError(f"Cannot read {path} as a video: it has no pictures.")
+        if len({file.stem for file in self.files}) < len(self.files):
+            raise GsiqaError(
+                f"Cannot read {path} as a video: it has frames in two formats at once."
+            )
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+    def frames(self, indices: Sequence[int]) -> Iterator[Frame]:
+        files, shape = [self.files[index] for index in indices], None
+        read, at_once = partial(read_image, preparation=self.preparation), 2 * self.threads
+        with ThreadPoolExecutor(self.threads) as pool:
+            for start in range(0, len(files), at_once):
+                some = files[start : start + at_once]
+                for file, frame in zip(some, pool.map(read, some), strict=True):
+                    if (shape := shape or frame.shape) != frame.shape:
+                        raise GsiqaError(f"{file} is not the size of {files[0].name} before it.")
+                    yield frame

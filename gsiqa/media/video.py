@@ -1,0 +1,102 @@
+"""Video files, frame-exact, through PyAV or decord. No file stays open between calls."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+from av.video.stream import VideoStream
+from PIL import Image
+
+from gsiqa.errors import GsiqaError
+from gsiqa.media.base import Frame, Preparation
+from gsiqa.media.image import prepared
+from gsiqa.media.video_index import opened_video, read_index, unreadable
+
+
+class PyAvVideo:
+    def __init__(self, path: Path, preparation: Preparation, threads: int = 1) -> None:
+        self.path, self.preparation, self.threads = path, preparation, threads
+        self.index = read_index(path)
+
+    def __len__(self) -> int:
+        return self.index.length
+
+    def frames(self, indices: Sequence[int]) -> Iterator[Frame]:
+        times = self.index.times
+        wanted = np.asarray(indices) if times is None else times[list(indices)]
+        with opened_video(self.path) as (container, stream):
+            stream.codec_context.thread_count = self.threads
+            stream.thread_type = "AUTO"
+            if times is None:
+                decoded = enumerate(container.decode(stream))
+            else:
+                decoded = ((f.pts, f) for f in self._decode(container, stream, wanted))  # type: ignore[assignment]
+            converter, size = VideoReformatter(), None
+            for index, mark in zip(indices, wanted, strict=True):
+                found, frame = next(((at, f) for at, f in decoded if at >= mark), (None, None))
+                if frame is None or found != mark or frame.is_corrupt:
+                    raise unreadable(self.path, f"frame {index} is missing or damaged")
+                if (size := size or (frame.width, frame.height)) != (frame.width, frame.height):
+                    raise unreadable(self.path, f"its size changes before frame {index}")
+                yield self._pixels(frame, converter)
+
+    def _decode(
+        self, container: InputContainer, stream: VideoStream, wanted: np.ndarray
+    ) -> Iterator[av.VideoFrame]:
+        """Read forward, and give the decoder only the packets that the wanted frames rest on."""
+        needed, wanted_times = self.index.packets_for(wanted), set(wanted.tolist())
+        restarts = {k for k in self.index.keyframes.tolist() if k and not needed[k - 1]}
+        last, codec = np.flatnonzero(needed)[-1], stream.codec_context
+        packets = (packet for packet in container.demux(stream) if packet.size)
+        for position, packet in zip(range(last + 1), packets, strict=False):
+            if not needed[position] or (packet.is_disposable and packet.pts not in wanted_times):
+                continue
+            if position in restarts and codec.is_open:
+                yield from codec.decode(None)
+                codec.flush_buffers()
+            yield from codec.decode(packet)
+        yield from codec.decode(None)
+
+    def _pixels(self, frame: av.VideoFrame, converter: VideoReformatter) -> Frame:
+        alpha = any(component.is_alpha for component in frame.format.components)
+        # More threads would leave a pool behind that deadlocks processes forked later.
+        pixels = converter.reformat(
+            frame, format="rgba" if alpha else "rgb24", threads=1
+        ).to_ndarray()
+        if turns := round(frame.rotation / 90) % 4:
+            pixels = np.ascontiguousarray(np.rot90(pixels, turns))
+        if alpha:
+            return prepared(Image.fromarray(pixels), self.preparation)
+        return self.preparation.resized(pixels)
+
+
+class DecordVideo(PyAvVideo):
+    """Reads forward only: decord's seeks give wrong frames near x265's keyframes."""
+
+    def frames(self, indices: Sequence[int]) -> Iterator[Frame]:
+        try:
+            import decord
+        except ImportError:
+            raise GsiqaError(
+                "data.reader=decord needs the decord package, which has wheels for x86-64 Linux "
+                "and Windows only. The default reader, pyav, gives the same frames."
+            ) from None
+        try:
+            reader = decord.VideoReader(str(self.path), num_threads=self.threads)
+            if len(reader) != len(self):
+                raise RuntimeError(f"it counts {len(reader)} frames of {len(self)}")
+            position = 0
+            for index in indices:
+                for _ in range(index - position):
+                    reader.next()
+                position = index + 1
+                pixels = reader.next().asnumpy()
+                # decord takes the padding of narrow rotated rows for a fourth channel.
+                rows = pixels.reshape(len(pixels), -1)[:, : 3 * pixels.shape[1]]
+                yield self.preparation.resized(np.ascontiguousarray(rows).reshape(len(rows), -1, 3))
+        except (decord.DECORDError, RuntimeError, StopIteration) as error:
+            cause = str(error).strip().splitlines()[0] if str(error) else "it ended early"
+            raise unreadable(self.path, f"decord failed ({cause}). Try data.reader=pyav") from error

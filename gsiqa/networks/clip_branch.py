@@ -1,0 +1,33 @@
+"""A video trunk with a score at every position: FAST-VQA is one of these, and DOVER two."""
+
+import torch
+from jaxtyping import Float
+from torch import Tensor, nn
+
+from gsiqa.backbones.video_convnext import VideoConvNext
+from gsiqa.backbones.video_swin import VideoSwin
+
+
+class ClipBranch(nn.Module):
+    def __init__(self, backbone: VideoSwin | VideoConvNext, hidden: int, dropout: float) -> None:
+        super().__init__()
+        self.backbone = backbone
+        self.head = nn.Sequential(
+            nn.Dropout(dropout),
+            nn.Linear(backbone.width, hidden),
+            nn.GELU(),
+            nn.Dropout(dropout),
+            nn.Linear(hidden, 1),
+        )
+
+    def forward(self, clips: Float[Tensor, "batch 3 time height width"]) -> Float[Tensor, " batch"]:
+        features = self.backbone(clips)
+        with torch.autocast(clips.device.type, enabled=False):
+            return self.head(features.float()).mean((1, 2))
+
+
+AUTHORS_NAMES: dict[str, str | None] = {
+    r"relative_position_index|backbone\.head\.": None,
+    r"head\.fc_hid": "head.1",
+    r"head\.fc_last": "head.4",
+}

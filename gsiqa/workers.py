@@ -1,0 +1,46 @@
+"""Load ahead in worker processes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import torch
+from torch.utils.data import DataLoader, Dataset
+
+from gsiqa.errors import GsiqaError
+
+Item = TypeVar("Item")
+
+
+def in_workers(
+    load: Callable[[Item], Any], items: Sequence[Item], workers: int, pin: bool = False
+) -> Iterator[Any]:
+    """`load` of each item, in order, run ahead by worker processes."""
+    loader = DataLoader(
+        _Loads(load, items),
+        batch_size=None,
+        num_workers=min(workers, len(items)) if len(items) > 1 else 0,
+        pin_memory=pin,
+        # Its own generator, so that starting a loader draws nothing from the model's stream.
+        generator=torch.Generator(),
+    )
+    for loaded in loader:
+        if isinstance(loaded, GsiqaError):
+            raise loaded
+        yield loaded
+
+
+@dataclass(frozen=True)
+class _Loads(Dataset):
+    load: Callable[[Any], Any]
+    items: Sequence[Any]
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __getitem__(self, index: int) -> Any:
+        try:
+            return self.load(self.items[index])
+        except GsiqaError as error:
+            # Raised here, the loader would wrap the message in the worker's traceback.
+            return error

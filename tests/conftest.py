@@ -1,0 +1,57 @@
+import os
+import subprocess
+import sys
+
+import pytest
+import torch
+from hypothesis import settings
+
+from tests import commands, studies
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["GSIQA_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def image_study(tmp_path_factory):
+    return studies.write_image_study(tmp_path_factory.mktemp("images"))
+
+
+@pytest.fixture(scope="session")
+def video_study(tmp_path_factory):
+    return studies.write_video_study(tmp_path_factory.mktemp("videos"))
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+        pytest.skip("no CUDA device")
+
+
+@pytest.fixture(scope="session")
+def plugin(tmp_path_factory):
+    """The documented example, installed as a user would, for this process and those it starts."""
+    target = tmp_path_factory.mktemp("site")
+    install = ["pip", "install", "--no-deps", "--no-build-isolation", "--no-index", "--target"]
+    subprocess.run([sys.executable, "-m", *install, target, commands.PLUGIN], check=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(target)
+        patch.setenv("PYTHONPATH", os.pathsep.join([str(target), str(commands.ROOT)]))
+        yield ["--config-dir", commands.PLUGIN / "conf", "model=tiny_cnn"]
+
+
+@pytest.fixture(scope="session")
+def toy(plugin, image_study):
+    """The arguments of a run that takes a second or two."""
+    return [*plugin, "data=table", f"data.labels={image_study}", "trainer.accelerator=cpu"]
+
+
+@pytest.fixture(scope="session")
+def toy_run(toy, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("toy") / "run"
+    commands.train(*toy, f"output_dir={folder}")
+    return folder
