@@ -16,7 +16,7 @@ FRAMES = 600
 
 
 def sample_file(kind: Kind) -> Path:
-    """A 1558×1038 PNG, or 600 frames of 1236×822 in x265. BENCH_IMAGE and BENCH_VIDEO replace them."""
+    """A 1558×1038 PNG, or 600 frames of 1236×822 in x265; or BENCH_IMAGE or BENCH_VIDEO."""
     if own := os.environ.get(f"BENCH_{kind.upper()}"):
         return Path(own).absolute()
     path = cache_root() / "bench" / ("render.png" if kind == "image" else "pan.mp4")

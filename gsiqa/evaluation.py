@@ -84,6 +84,6 @@ def _overlap(scored: Scored, rows: pd.DataFrame) -> tuple[str, str] | None:
     if scenes := scored.seen.scenes_among(rows):
         shown = ", ".join(scenes[:12]) + (" and more" if len(scenes) > 12 else "")
         return "shares scenes with training", (
-            f"The test rows share scenes with {scored.name}'s training ({shown}), which flatters it."
+            f"Test rows share scenes with {scored.name}'s training ({shown}), which flatters it."
         )
     return None

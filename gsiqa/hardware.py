@@ -14,7 +14,7 @@ Precision = Literal["auto", "32-true", "bf16-mixed", "16-mixed"]
 
 
 def cores() -> int:
-    """Cores that this process may use, within its affinity, container quota and launcher's share."""
+    """Cores for this process, within its affinity, container quota and launcher's share."""
     share = os.environ.get("OMP_NUM_THREADS", "")
     return min(cpu_count(), int(share)) if share.isdigit() and int(share) else cpu_count()
 

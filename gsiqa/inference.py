@@ -13,7 +13,7 @@ BYTES_AT_ONCE = {"cpu": 5 * 224 * 224 * 3, "other": 160 * 224 * 224 * 3}
 
 
 def forward(network: nn.Module, sampler: Sampler, views: Tensors) -> Output:
-    """Bytes are pixels, and are normalised here. Other views, such as features, pass as they are."""
+    """Bytes are pixels, and get normalised. Other views, such as features, pass as they are."""
     pixels = {n: sampler.normalise(n, v) for n, v in views.items() if v.dtype == torch.uint8}
     return network(**views | pixels)
 

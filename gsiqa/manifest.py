@@ -28,7 +28,7 @@ class Manifest:
     kind: Kind
     rows: pd.DataFrame
     """Sorted by `id`, with `path, reference, scene, method, subset, view, partition` as text
-    (empty where unknown), `mos` and `size_mb` as floats, and `row`, the place in the user's file."""
+    (empty where unknown), `mos` and `size_mb` as floats, and `row`, its place in the file."""
     source: Path
     higher_is_better: bool = True
     notes: tuple[str, ...] = ()

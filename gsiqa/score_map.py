@@ -26,7 +26,7 @@ class ScoreMap:
 
     @classmethod
     def for_labels(cls, labels: np.ndarray, scale: LabelScale) -> "ScoreMap":
-        """The map for a network trained on labels as they are, from 0 to 1, or over their maximum."""
+        """For a network trained on labels as they are, from 0 to 1, or over their maximum."""
         if scale == "unit":
             return cls(float(labels.min()), float(np.ptp(labels)))
         return cls(slope=float(np.abs(labels).max())) if scale == "max" else cls()
@@ -35,7 +35,7 @@ class ScoreMap:
     def fitted(cls, raw: np.ndarray, labels: np.ndarray) -> "ScoreMap":
         """Give the outputs the labels' mean and spread.
 
-        Least squares could choose a negative slope, and turn a failed model into a good-looking one.
+        Least squares could choose a negative slope, and make a failed model look good.
         """
         slope = float(labels.std() / raw.std()) if np.ptp(raw) and np.ptp(labels) else 1.0
         return cls(float(labels.mean() - slope * raw.mean()), slope)

@@ -1,16 +1,16 @@
 """From files to views: the one path that training, validation and scoring all take."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from gsiqa.features import Extractor
+from gsiqa.hardware import cores
 from gsiqa.media.base import InMemory, Media
 from gsiqa.media.opener import Opener
 from gsiqa.samplers.base import Sampler, Views, stacked
@@ -25,7 +25,7 @@ POOLED_FRAMES = 8
 """An image model scores a video by this many frames, evenly spread."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class ViewSource:
     sampler: Sampler
     opener: Opener
@@ -33,13 +33,18 @@ class ViewSource:
     workers: int = 0
     pin: bool = False
 
+    def __post_init__(self) -> None:
+        # Frozen features are made on the device, which a worker cannot reach.
+        self.workers = 0 if self.extractor else self.workers
+        self.opener = replace(self.opener, threads=1 if self.workers else cores())
+
     def evaluations(self, paths: Sequence[Path], keep: bool = False) -> Iterator[Tensors]:
         """Each file's evaluation views. `keep` says that they will be wanted again."""
-        return self._ahead(partial(self._evaluation, keep), paths)
+        return in_workers(partial(self._evaluation, keep), paths, self.workers, self.pin)
 
     def trainings(self, rows: Sequence[tuple[Path, str]], schedule: Schedule) -> Iterator[Tensors]:
         """For each file and the name of its random stream, one epoch's draws, stacked."""
-        return self._ahead(partial(self._training, schedule), rows)
+        return in_workers(partial(self._training, schedule), rows, self.workers, self.pin)
 
     def of_media(self, media: Media) -> Tensors:
         if videos := self._videos():
@@ -48,10 +53,6 @@ class ViewSource:
         frames = media.frames(np.unique(middles.astype(int)).tolist())
         each = [self.sampler.sample(InMemory([frame]), [None])[0] for frame in frames]
         return _tensors({name: np.concatenate([views[name] for views in each]) for name in each[0]})
-
-    def _ahead(self, load: Callable[[Any], Tensors], items: Sequence[Any]) -> Iterator[Tensors]:
-        # Frozen features are made on the device, which a worker cannot reach.
-        return in_workers(load, items, 0 if self.extractor else self.workers, self.pin)
 
     def _videos(self) -> VideoViews | None:
         if isinstance(self.sampler, VideoSampler):

@@ -84,7 +84,7 @@ def _unavailable(name: str, origin: str, cause: str) -> GsiqaError:
     suffix = Path(origin).suffix if Path(origin).suffix in SUFFIXES else ".safetensors"
     return GsiqaError(
         f"The pretrained weights {name} cannot be had: {cause}. Ways on:\n"
-        f"  fetch them from {origin}, save them as DIR/{name}{suffix} and add model.pretrained=DIR\n"
+        f"  fetch them from {origin}, save as DIR/{name}{suffix}, add model.pretrained=DIR\n"
         "  model.init=CKPT starts from a checkpoint, such as one from `gsiqa import-weights`\n"
         "  recipe=quick, if this was the paper recipe, uses other and smaller weights\n"
         "  model.pretrained=false starts from random weights, which learn far less"

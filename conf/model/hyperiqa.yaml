@@ -5,13 +5,13 @@ model:
 network:
   name: hyperiqa
   backbone: resnet50.tv_in1k
+  depths: null # shortens a ConvNeXt
   size: ${sampler.size}
 sampler:
   name: crops
   size: 224
   train_crops: 1
   eval_crops: 25
-  disguise: false
 loss:
   name: l1
 optim:

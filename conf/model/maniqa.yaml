@@ -14,7 +14,6 @@ sampler:
   size: 224
   train_crops: 1
   eval_crops: 20
-  disguise: false
   mean: [0.5, 0.5, 0.5]
   std: [0.5, 0.5, 0.5]
 loss:

@@ -11,7 +11,7 @@ from gsiqa.weights import WeightStore, read_tensors
 
 
 class Backbone(nn.Module, ABC):
-    """Built with random weights. It trains at `optim.backbone_lr`, and rests in head-only epochs."""
+    """Built with random weights. Trains at `optim.backbone_lr`; rests in head-only epochs."""
 
     @abstractmethod
     def load_pretrained(self, store: WeightStore) -> None: ...
@@ -48,7 +48,7 @@ class TimmBackbone(Backbone):
 
 
 def checked_timm_name(name: str) -> str:
-    """Only timm's own models: `hf-hub:` and `local-dir:` would read a configuration from outside."""
+    """Only timm's own models: `hf-hub:` and `local-dir:` would read outside configuration."""
     if name not in timm.list_pretrained():
         raise GsiqaError(
             f"The backbone {name!r} is not a timm model with its weight tag, "

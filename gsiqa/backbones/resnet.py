@@ -36,7 +36,7 @@ def mean_and_deviation(maps: Float[Tensor, "batch c h w"]) -> Float[Tensor, "bat
 
 
 def with_norms_folded(network: nn.Module) -> nn.Module:
-    """For scoring: a copy whose ResNets have each BatchNorm merged into the convolution before it."""
+    """For scoring: a copy whose ResNets have each BatchNorm merged into its convolution."""
     if not any(isinstance(module, ResNetStages) for module in network.modules()):
         return network
     network = copy.deepcopy(network).eval()

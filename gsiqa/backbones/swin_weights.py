@@ -1,4 +1,4 @@
-"""Starting weights for the Video Swin: torchvision's from Kinetics, or an image Swin's, inflated."""
+"""Starting weights for the Video Swin: torchvision's Kinetics ones, or an image Swin's."""
 
 import timm
 from timm.models.swin_transformer import checkpoint_filter_fn

@@ -33,14 +33,12 @@ class Loading:
     cache_gb: NonNegativeFloat = 0
     reader: Reader = "pyav"
 
-    def opener(self, remembered: Preparation, workers: int = 0) -> Opener:
+    def opener(self, remembered: Preparation) -> Opener:
         preparation = Preparation(
             remembered.resize if self.resize is None else self.resize,
             self.background or remembered.background,
         )
-        return Opener(
-            preparation, array_cache(self.cache_gb), self.reader, 1 if workers else cores()
-        )
+        return Opener(preparation, array_cache(self.cache_gb), self.reader)
 
     def worker_count(self, device: torch.device, processes: int) -> int:
         return default_workers(device, processes) if self.workers is None else self.workers

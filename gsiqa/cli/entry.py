@@ -4,9 +4,11 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import hydra
+from hydra.conf import RuntimeConf
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
 from hydra.types import RunMode
@@ -88,19 +90,18 @@ def _request(config: DictConfig) -> Request:
     # A launcher may run this in a new process.
     quieten_libraries()
     state = HydraConfig.get()
-    for source in state.runtime.config_sources:
-        for group, choice in state.runtime.choices.items():
-            own, built_in = (
-                Path(top, group, f"{choice}.yaml") for top in (source.path, conf_dir())
-            )
-            if (
-                source.provider == "command-line"
-                and own.exists()
-                and not own.samefile(built_in if built_in.exists() else own)
-            ):
-                raise GsiqaError(f"{own} has a built-in name, so Hydra would ignore it. Rename it.")
+    _refuse_ignored_files(state.runtime)
     request = Request(plain(config), tuple(state.overrides.task))
     if state.mode != RunMode.MULTIRUN:
         return request
     request.config["output_dir"] = state.runtime.output_dir
     return replace(request, sweep=Path(state.sweep.dir).name)
+
+
+def _refuse_ignored_files(runtime: RuntimeConf) -> None:
+    """Hydra takes a built-in file over the user's own of that name, without a word."""
+    folders = [Path(s.path) for s in runtime.config_sources if s.provider == "command-line"]
+    for folder, (group, choice) in product(folders, runtime.choices.items()):
+        own, built_in = (top / group / f"{choice}.yaml" for top in (folder, conf_dir()))
+        if own.exists() and built_in.exists() and not own.samefile(built_in):
+            raise GsiqaError(f"{own} has a built-in name, so Hydra would ignore it. Rename it.")

@@ -41,7 +41,7 @@ def run(request: Request) -> None:
 
     precision = None if machine.precision == "auto" else machine.precision
     workers = loading.worker_count(device, processes)
-    openers = [loading.opener(card.preparation, workers) for card in cards]
+    openers = [loading.opener(card.preparation) for card in cards]
     scorers = [
         LearnedScorer(each, device, precision, opener, workers)
         for each, opener in zip(checkpoints, openers, strict=True)
@@ -53,7 +53,7 @@ def run(request: Request) -> None:
     distributed.on_first_rank(lambda: data.check_files(rows, openers[0]))
 
     with (
-        claimed(config["output_dir"], f"eval_{cards[0].name}", "resume" in config) as folder,
+        claimed(config["output_dir"], f"eval_{cards[0].name}") as folder,
         loggers.tracking(config, folder, request.sweep) as tracker,
     ):
         found = results.test(scorers, rows)

@@ -41,7 +41,7 @@ class Experiment:
         self.split = data.build_split(config["split"])
         spec, self.loading = data.divide(config["data"])
         self.workers = self.loading.worker_count(self.device, processes)
-        self.opener = self.loading.opener(Preparation(), self.workers)
+        self.opener = self.loading.opener(Preparation())
         self.manifest, self.partitions = self._rows(spec)
         self.card = model.training_card(
             config, self.manifest, self.partitions, self.opener.preparation, self.machine.precision

@@ -39,7 +39,7 @@ def run(model: str, file: Path, out: Path, overrides: list[str]) -> None:
         for name, scale in published.get("scales", {}).items()
     }
     preparation = data.divide(config["data"])[1].opener(Preparation()).preparation
-    note = f"{model} has its authors' weights ({file.name}); what they were trained on is unknown here."
+    note = f"{model} has its authors' weights ({file.name}); their training data is not checked."
     card = bare_card(config, preparation, maps).model_copy(update={"notes": [note]})
     checkpoint.save(out, checkpoint.contents(card, network))
     print(f"Wrote {out}")

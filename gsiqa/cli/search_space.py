@@ -18,7 +18,7 @@ NOT_SEARCHED = (
     "data.root",
     "data.subset",
 )
-"""Trials that differ in these have no comparable validation rows, or would only pick a lucky one."""
+"""Trials that differ in these have no comparable validation rows, or only differ by luck."""
 
 
 def search_space(

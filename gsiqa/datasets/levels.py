@@ -21,7 +21,7 @@ def level_number(cell: str, path: str, prefixes: str, count: int) -> int | None:
 
 
 def single_parameter_level(row: Mapping[str, str], values: Sequence[float]) -> Level:
-    """HAC's and Scaffold-GS's level, by number or by its parameter's value. The last is the default."""
+    """HAC's and Scaffold-GS's level, by number or parameter value. The last is the default."""
     number = level_number(row["level"], row["id"], "dl|cl|level", len(values))
     if number is None:
         named = re.findall(rf"(?:lmbda|lambda|vsize)[_=-]?({_NUMBER})", row["id"].casefold())

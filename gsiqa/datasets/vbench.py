@@ -1,4 +1,4 @@
-"""`data=vbench`: 3DGS-VBench (Xing et al.), where one parameter moves at a time (Tables I to VI)."""
+"""`data=vbench`: 3DGS-VBench (Xing et al.), with the levels of its Tables I to VI."""
 
 from collections.abc import Mapping
 

@@ -65,4 +65,6 @@ class Preparation:
         height, width = self.size_of(frame.shape[0], frame.shape[1])
         if (height, width) == frame.shape[:2]:
             return frame
+        if height * width > MAX_PIXELS:
+            raise ValueError(f"data.resize makes it {width}×{height}, which is too many pixels")
         return np.asarray(Image.fromarray(frame).resize((width, height), Image.Resampling.BICUBIC))

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from gsiqa.files import cache_root
 from gsiqa.media.base import InMemory, Kind, Media, Preparation
 from gsiqa.media.cache import ArrayCache, fingerprint
@@ -51,9 +53,13 @@ class Opener:
         return InMemory([pixels])
 
     def check(self, path: Path) -> None:
-        """Raise for what can be seen to be wrong without decoding."""
+        """Raise for what can be seen to be wrong without decoding. A sound file is read once."""
+        mark = digest(self.key(path), "checked")
+        if self.cache.get(mark) is not None:
+            return
         if kind_of(path) == "video":
             self.open(path)
         else:
             with opened_image(path) as image:
                 image.verify()
+        self.cache.put(mark, np.ones(1, np.uint8))

@@ -70,8 +70,8 @@ def opened_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
         raise unreadable(
             path, f"it is truncated, damaged or no video ({error.strerror})"
         ) from error
-    except OSError as error:
-        raise unreadable(path, str(error.strerror)) from error
+    except (OSError, ValueError) as error:
+        raise unreadable(path, getattr(error, "strerror", None) or str(error)) from error
 
 
 def unreadable(path: Path, cause: str) -> GsiqaError:

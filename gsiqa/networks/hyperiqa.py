@@ -1,4 +1,4 @@
-"""HyperIQA (Su et al., 2020): a ResNet whose last stage writes the weights of a small regressor."""
+"""HyperIQA (Su et al., 2020): a trunk whose last stage writes the weights of a small regressor."""
 
 from itertools import pairwise
 
@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor, nn
 
+from gsiqa.backbones.convnext import ConvNextStages
 from gsiqa.backbones.resnet import ResNetStages
 from gsiqa.backbones.state import State, as_linear, renamed
 from gsiqa.errors import GsiqaError
@@ -18,17 +19,23 @@ LOCAL_FEATURES = 16
 class HyperIqa(nn.Module):
     """The widths follow the crop size, so that generated maps always reshape to whole matrices."""
 
-    def __init__(self, backbone: str = "resnet50.tv_in1k", size: int = 224) -> None:
+    def __init__(
+        self,
+        backbone: str = "resnet50.tv_in1k",
+        depths: tuple[int, int, int, int] | None = None,
+        size: int = 224,
+    ) -> None:
         super().__init__()
         if size % 32 or size < 64:
             raise GsiqaError(f"HyperIQA needs crops of 64, 96, 128 ... pixels, not {size}.")
         grid = size // 32
-        self.resnet = ResNetStages(backbone)
-        self.content = Content(self.resnet.widths, grid)
-        self.generator = Generator(self.resnet.widths[-1], grid)
+        convnext = backbone.startswith("convnext")
+        self.trunk = ConvNextStages(backbone, depths) if convnext else ResNetStages(backbone)
+        self.content = Content(self.trunk.widths, grid)
+        self.generator = Generator(self.trunk.widths[-1], grid)
 
     def forward(self, crops: Float[Tensor, "batch 3 size size"]) -> Output:
-        stages = self.resnet(crops)
+        stages = self.trunk(crops)
         semantics = self.generator.reduce(stages[-1])
         with torch.autocast(crops.device.type, enabled=False):
             return Output(self.generator(semantics.float(), self.content(stages)))
@@ -47,7 +54,7 @@ class HyperIqa(nn.Module):
         rules |= {
             r"^fc5w_fc": "generator.last_matrix",
             r"^conv1\.": "generator.reduce.",
-            r"^res\.": "resnet.model.",
+            r"^res\.": "trunk.model.",
         }
         return as_linear(renamed(state, rules), r"\.narrow\.")
 

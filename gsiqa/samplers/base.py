@@ -35,7 +35,7 @@ class Sampler(ABC):
         """
 
     def normalise(self, name: str, view: Tensor) -> Tensor:
-        """Bytes to the network's input: (views, 3, [time,] height, width), channels last in memory."""
+        """Bytes to network input: (views, 3, [time,] height, width), channels last in memory."""
         return normalised(view, self.mean, self.std)
 
 

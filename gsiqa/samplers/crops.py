@@ -24,9 +24,6 @@ class Crops(Sampler):
     eval_crops: PositiveInt = 25
     flip: bool = True
     """Mirror half of the training crops, left to right."""
-    disguise: bool = False
-    """Turn, invert and swap the channels of training crops: few scenes are otherwise learned by
-    heart. Wrong for labels that rate colour casts or exposure."""
 
     def sample(self, media: Media, draws: Sequence[Draw]) -> list[Views]:
         (image,) = media.frames([0])
@@ -39,17 +36,11 @@ class Crops(Sampler):
             corners = self._spread(room)
         else:
             corners = draw.integers(room + 1, size=(self.train_crops, 2))
-        crops = [image[y : y + self.size, x : x + self.size] for y, x in corners]
-        return np.stack(crops if draw is None else [self._varied(crop, draw) for crop in crops])
-
-    def _varied(self, crop: Frame, draw: np.random.Generator) -> Frame:
-        if self.flip and draw.random() < 0.5:
+        crops = np.stack([image[y : y + self.size, x : x + self.size] for y, x in corners])
+        if draw is not None and self.flip and draw.random() < 0.5:
             # Moving each pixel as one 3-byte item is several times faster than byte by byte.
-            crop = np.ascontiguousarray(crop).view("V3")[:, ::-1].copy().view(np.uint8)
-        if self.disguise:
-            crop = np.rot90(crop, draw.integers(4)).take(draw.permutation(3), axis=2)
-            crop = 255 - crop if draw.random() < 0.5 else crop
-        return crop
+            crops = crops.view("V3")[:, :, ::-1].copy().view(np.uint8)
+        return crops
 
     def _spread(self, room: np.ndarray) -> np.ndarray:
         """Corners with one crop in every row and column of a grid, in golden-ratio order."""

@@ -14,7 +14,7 @@ from gsiqa.backbones.resnet import with_norms_folded
 from gsiqa.checkpoint import Checkpoint
 from gsiqa.errors import GsiqaError
 from gsiqa.features import Extractor
-from gsiqa.hardware import Precision, cores, default_device
+from gsiqa.hardware import Precision, default_device
 from gsiqa.inference import raw_scores
 from gsiqa.manifest import Stimulus
 from gsiqa.media.arrays import from_memory
@@ -45,7 +45,7 @@ class LearnedScorer:
             higher_is_better=self.card.higher_is_better,
         )
         self._fast_network = with_norms_folded(self.network)
-        opener = opener or Opener(self.card.preparation, threads=1 if workers else cores())
+        opener = opener or Opener(self.card.preparation)
         extractor = Extractor.of(self.network, self.sampler, self.precision)
         self._source = ViewSource(
             self.sampler, opener, extractor, workers, self.device.type == "cuda"

@@ -29,9 +29,7 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
 def read_csv(path: Path, text: Sequence[str] = ()) -> pd.DataFrame:
     """A table that `write_csv` wrote, with the named columns as the text that they were."""
     try:
-        table = pd.read_csv(
-            path, converters=dict.fromkeys(text, unguard)
-        )
+        table = pd.read_csv(path, converters=dict.fromkeys(text, unguard))
     except (OSError, ValueError) as error:
         raise GsiqaError(f"Cannot read {path}: {error}") from error
     return table

@@ -55,7 +55,7 @@ class Recorder(Callback):
         self.signals.restore()
 
     def on_train_batch_start(self, trainer: Trainer, _: Any, batch: Any, batch_idx: int) -> None:
-        # Lightning resumes exactly from between two optimiser steps, but not beside an epoch's ends.
+        # Lightning resumes exactly from between optimiser steps, but not beside an epoch's ends.
         inside = 0 < batch_idx < trainer.num_training_batches - 1
         if inside and batch_idx % trainer.accumulate_grad_batches == 0:
             overdue = time.monotonic() - self._saved_at > self.save_seconds
@@ -74,6 +74,8 @@ class Recorder(Callback):
 
     def on_train_epoch_end(self, trainer: Trainer, _: Any) -> None:
         self._log_losses(trainer)
+        if not self.losses.count:
+            return  # Under max_steps, Lightning ends the saved epoch once more when it resumes.
         record = self.module.close_epoch(self.losses.end_epoch())
         values = record.model_dump(exclude_none=True)
         self._log(trainer, values)

@@ -6,6 +6,7 @@ import zipfile
 
 import pandas as pd
 import pytest
+import yaml
 from hydra import compose, initialize_config_dir
 from PIL import Image
 from scipy import stats
@@ -160,6 +161,21 @@ def test_unreadable_files_are_all_listed_before_training(toy, image_study, tmp_p
         SystemExit, match=r"row 3: .*s0_1\.png: it is empty.\n.*row 46: .*s4_8\.png"
     ):
         commands.train(*toy, f"data.labels={tmp_path / 'data' / 'labels.csv'}")
+
+
+def test_the_documented_variant_of_a_built_in_recipe(tmp_path, capsys):
+    (recipe,) = re.findall(
+        r"```yaml\n(.*?)```", (commands.ROOT / "docs/extending.md").read_text(), re.S
+    )
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model" / "wide_crops.yaml").write_text(recipe)
+    commands.train("--config-dir", tmp_path, "model=wide_crops", "--cfg", "job", "--resolve")
+    config = yaml.safe_load(capsys.readouterr().out)
+    assert (config["recipe"], config["network"]["name"], config["network"]["size"]) == (
+        "own",
+        "hyperiqa",
+        320,
+    )
 
 
 def test_a_config_that_hydra_would_ignore_is_refused(tmp_path):

@@ -32,7 +32,7 @@ NAMES = {
         "swintransformer1.downsample.bias": None,
     },
     "hyperiqa": {
-        "res.conv1.weight": "resnet.model.conv1.weight",
+        "res.conv1.weight": "trunk.model.conv1.weight",
         "conv1.4.bias": "generator.reduce.4.bias",
         "res.lda2_pool.0.weight": "content.narrow.1.weight",
         "res.lda4_fc.bias": "content.overall.bias",
@@ -40,13 +40,15 @@ NAMES = {
         "fc5w_fc.bias": "generator.last_matrix.bias",
     },
     "fastvqa": {
-        "fragments_backbone.layers.1.downsample.norm.bias": "branch.backbone.layers.1.downsample.norm.bias",
+        "fragments_backbone.patch_embed.norm.bias": "branch.backbone.patch_embed.norm.bias",
         "vqa_head.fc_last.weight": "branch.head.4.weight",
         "fragments_backbone.layers.0.blocks.0.attn.relative_position_index": None,
     },
     "dover_mobile": {
         "aesthetic_backbone.downsample_layers.0.1.bias": "aesthetic.backbone.stem_norm.bias",
-        "aesthetic_backbone.downsample_layers.2.1.bias": "aesthetic.backbone.downsample.1.conv.bias",
+        "aesthetic_backbone.downsample_layers.2.1.bias": (
+            "aesthetic.backbone.downsample.1.conv.bias"
+        ),
         "technical_backbone.stages.0.1.grn.beta": "technical.backbone.stages.0.1.mlp.norm.beta",
         "technical_head.fc_hid.bias": "technical.head.1.bias",
         "technical_backbone.head.bias": None,

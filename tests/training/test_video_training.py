@@ -64,7 +64,8 @@ def test_head_only_epochs_leave_the_backbones_alone(video_study, tmp_path):
 
     first = trained(
         *commands.tiny("dover"),
-        "optim.head_only_epochs=2", "optim.schedule=constant",
+        "optim.head_only_epochs=2",
+        "optim.schedule=constant",
         "trainer.max_epochs=1",
         *commands.on_table(video_study, tmp_path),
     )

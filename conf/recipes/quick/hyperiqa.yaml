@@ -3,22 +3,23 @@ recipe: quick
 model:
   labels: unit
 network:
-  backbone: resnet18.tv_in1k
+  backbone: convnext_tiny.fb_in1k
+  depths: [3, 3, 1, 1]
 sampler:
   size: 96
-  train_crops: 4
+  train_crops: 8
   eval_crops: 24
-  disguise: true
 optim:
   name: adamw
-  lr: 2.0e-4
-  backbone_lr: 2.0e-4
-  warmup_epochs: 0.3
+  lr: 3.0e-4
+  backbone_lr: null
+  warmup_epochs: 0.2
   schedule: cosine
   decay_backbone: true
+  head_only_epochs: 2 # a trunk that is tuned for minutes on a few scenes learns the scenes
 data:
   batch_size: 8
   repeats: 1
-  min_samples: 560
+  min_samples: 660
 trainer:
-  max_epochs: 3
+  max_epochs: 2
