@@ -1,6 +1,7 @@
 """Files of the two benchmarks' sizes, made once and kept in the cache."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -30,14 +31,19 @@ def sample_file(kind: Kind) -> Path:
     return path
 
 
-def pan(picture: Frame) -> list[Frame]:
-    turns = np.linspace(0, 2 * np.pi, FRAMES)
-    corners = zip(
-        (100 + 100 * np.sin(turns)).astype(int),
-        (150 + 150 * np.cos(turns)).astype(int),
-        strict=True,
-    )
-    return [picture[top : top + 822, left : left + 1236] for top, left in corners]
+def pan(picture: Frame) -> Iterator[Frame]:
+    """With new grain in every frame, without which the video would be trivial to decode."""
+    rng, dimmed = np.random.default_rng(0), picture.clip(max=250)
+    grain = rng.integers(6, size=(*picture.shape[:2], 1), dtype=np.uint8).repeat(3, axis=2)
+    for turn in np.linspace(0, 2 * np.pi, FRAMES):
+        places = (
+            (int(100 + 100 * np.sin(turn)), int(150 + 150 * np.cos(turn))),
+            rng.integers(200, size=2),
+        )
+        scene, noise = (
+            a[y : y + 822, x : x + 1236] for a, (y, x) in zip((dimmed, grain), places, strict=True)
+        )
+        yield scene + noise
 
 
 def write_table(folder: Path, kind: Kind, training_rows: int) -> Path:

@@ -8,8 +8,8 @@ from gsiqa.output import Output
 from gsiqa.samplers.base import Sampler
 from gsiqa.views import Tensors
 
-BYTES_AT_ONCE = {"cpu": 5 * 224 * 224 * 3, "other": 160 * 224 * 224 * 3}
-"""Of views in one forward pass. Few enough on a CPU that activations stay in its caches."""
+BYTES_AT_ONCE = {"cpu": 25 * 224 * 224 * 3, "other": 160 * 224 * 224 * 3}
+"""Of views in one forward pass, which bounds its memory."""
 
 
 def forward(network: nn.Module, sampler: Sampler, views: Tensors) -> Output:

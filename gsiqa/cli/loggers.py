@@ -1,5 +1,6 @@
 """Where curves and results go, besides the run folder. The default sends nothing anywhere."""
 
+import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,9 +15,9 @@ from gsiqa import distributed
 from gsiqa.cli.config import Config, given
 from gsiqa.errors import GsiqaError, unknown
 from gsiqa.evaluation import Results
+from gsiqa.files import write_text
 from gsiqa.manifest import COMPUTED
 from gsiqa.report.figures import as_pixels
-from gsiqa.seeds import digest
 from gsiqa.tables.write import as_text
 
 LOGGERS = ("csv", "tensorboard", "wandb")
@@ -82,11 +83,16 @@ def tracking(config: Config, folder: Path, sweep: str | None) -> Iterator[Tracke
 
 
 def _wandb(folder: Path, sweep: str | None, options: dict[str, Any]) -> WandbLogger:
-    # The same id after `resume=`, so that the curves go on in one run.
-    created = (folder / ".lock").stat().st_ino if distributed.rank() == 0 else 0
-    identity = digest(folder.resolve(), created)[:16]
+    identity = distributed.on_first_rank(lambda: _wandb_id(folder / ".wandb_id"))
     name = f"{sweep}/{folder.name}" if sweep else folder.name
     return WandbLogger(**{"name": name, "group": sweep, "id": identity} | options, save_dir=folder)
+
+
+def _wandb_id(path: Path) -> str:
+    """Kept in the run folder, so that after `resume=` the curves go on in one run."""
+    if not path.exists():
+        write_text(path, uuid.uuid4().hex[:16])
+    return path.read_text()
 
 
 def _start_wandb(logger: WandbLogger, config: Config) -> None:

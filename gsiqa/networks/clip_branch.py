@@ -21,7 +21,11 @@ class ClipBranch(nn.Module):
         )
 
     def forward(self, clips: Float[Tensor, "batch 3 time height width"]) -> Float[Tensor, " batch"]:
-        features = self.backbone(clips)
+        # To score on a CPU, clips gain nothing from company and would only add up in memory.
+        alone = clips.is_cpu and not torch.is_grad_enabled()
+        features = torch.cat(
+            [self.backbone(some) for some in clips.split(1 if alone else len(clips))]
+        )
         with torch.autocast(clips.device.type, enabled=False):
             return self.head(features.float()).mean((1, 2))
 

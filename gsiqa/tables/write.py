@@ -29,10 +29,12 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
 def read_csv(path: Path, text: Sequence[str] = ()) -> pd.DataFrame:
     """A table that `write_csv` wrote, with the named columns as the text that they were."""
     try:
-        table = pd.read_csv(path, converters=dict.fromkeys(text, unguard))
+        table = pd.read_csv(
+            path, dtype=dict.fromkeys(text, str), keep_default_na=False, na_values=""
+        )
     except (OSError, ValueError) as error:
         raise GsiqaError(f"Cannot read {path}: {error}") from error
-    return table
+    return table.assign(**{name: table[name].fillna("").map(unguard) for name in text})
 
 
 def as_text(table: pd.DataFrame) -> str:

@@ -10,7 +10,7 @@ from gsiqa.errors import GsiqaError
 from gsiqa.tables import grids
 from gsiqa.tables.numbers import parse_numbers
 from gsiqa.tables.read import read_table
-from gsiqa.tables.write import guard, unguard, write_csv
+from gsiqa.tables.write import guard, read_csv, unguard, write_csv
 
 KNOWN = ["file", "mos", "scene"]
 CLEAN = "file,mos,scene\na.png,3.5,café\nb.png,4,007\n"
@@ -119,3 +119,13 @@ def test_guarded_text_is_no_formula_and_reads_back(text):
 def test_written_numbers_stay_numbers(tmp_path):
     write_csv(tmp_path / "t.csv", pd.DataFrame({"file": ["=cmd()"], "mos": [-1.5]}))
     assert (tmp_path / "t.csv").read_text() == "file,mos\n'=cmd(),-1.5\n"
+
+
+def test_our_own_tables_read_back_as_written(tmp_path):
+    table = pd.DataFrame(
+        {"scene": ["NA", "", "007", "=x"], "note": "", "mos": [0.1 + 0.2, None, 3, -1]}
+    )
+    write_csv(tmp_path / "t.csv", table)
+    pd.testing.assert_frame_equal(
+        read_csv(tmp_path / "t.csv", ("scene", "note")), table, check_exact=True
+    )
