@@ -36,14 +36,9 @@ def pan(picture: Frame) -> Iterator[Frame]:
     rng, dimmed = np.random.default_rng(0), picture.clip(max=250)
     grain = rng.integers(6, size=(*picture.shape[:2], 1), dtype=np.uint8).repeat(3, axis=2)
     for turn in np.linspace(0, 2 * np.pi, FRAMES):
-        places = (
-            (int(100 + 100 * np.sin(turn)), int(150 + 150 * np.cos(turn))),
-            rng.integers(200, size=2),
-        )
-        scene, noise = (
-            a[y : y + 822, x : x + 1236] for a, (y, x) in zip((dimmed, grain), places, strict=True)
-        )
-        yield scene + noise
+        top, left = int(100 + 100 * np.sin(turn)), int(150 + 150 * np.cos(turn))
+        y, x = rng.integers(200, size=2)
+        yield dimmed[top : top + 822, left : left + 1236] + grain[y : y + 822, x : x + 1236]
 
 
 def write_table(folder: Path, kind: Kind, training_rows: int) -> Path:

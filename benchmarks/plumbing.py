@@ -81,7 +81,7 @@ def _video() -> Timed:
 def _rest() -> Timed:
     scene, camera = build_scene("market", 0), orbit_camera(0, 1558, 1038)
     yield f"render {len(scene):,} Gaussians at 1558×1038", best_of(3, lambda: render(scene, camera))
-    command = [Path(sys.executable).with_name("gsiqa"), "--help"]
+    command = [str(Path(sys.executable).with_name("gsiqa")), "--help"]
     yield (
         "gsiqa --help",
         best_of(3, lambda: subprocess.run(command, capture_output=True, check=True)),

@@ -23,7 +23,7 @@ def world_size() -> int:
 
 
 @cache
-def _host_group() -> dist.ProcessGroup:
+def _host_group() -> Any:
     """Messages between hosts need no device, and may wait hours for a download or a slow share."""
     return dist.new_group(backend="gloo", timeout=timedelta(hours=24))
 

@@ -73,4 +73,6 @@ class ViewSource:
 
 
 def _tensors(views: Views) -> Tensors:
-    return {name: torch.from_numpy(np.require(v, requirements="CW")) for name, v in views.items()}
+    return {
+        name: torch.from_numpy(np.require(v, requirements=["C", "W"])) for name, v in views.items()
+    }

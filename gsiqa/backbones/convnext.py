@@ -16,7 +16,7 @@ class ConvNextStages(TimmBackbone):
         super().__init__(name, **({"depths": tuple(depths)} if depths else {}))
         self.model.head = nn.Identity()
         self.widths: list[int] = [info["num_chs"] for info in self.model.feature_info]
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, images: Float[Tensor, "batch 3 height width"]) -> list[Tensor]:
         """The outputs of stages 1 to 4, at strides 4 to 32."""

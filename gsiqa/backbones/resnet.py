@@ -1,6 +1,7 @@
 """A timm ResNet as four feature maps."""
 
 import copy
+from typing import Any
 
 import torch
 from jaxtyping import Float
@@ -17,8 +18,9 @@ class ResNetStages(TimmBackbone):
         super().__init__(name)
         if not isinstance(self.model, ResNet):
             raise GsiqaError(f"This network needs a ResNet backbone, which {name} is not.")
-        self.widths: list[int] = [info["num_chs"] for info in self.model.feature_info[1:]]
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        stages: list[Any] = self.model.feature_info[1:]
+        self.widths: list[int] = [info["num_chs"] for info in stages]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, images: Float[Tensor, "batch 3 height width"]) -> list[Tensor]:
         """The outputs of stages 1 to 4, at strides 4 to 32."""

@@ -30,7 +30,7 @@ class SlowFast(Backbone):
             self.slow.append(_stage(slow + 2 * fast, width, depth, 3 if stage > 1 else 1, stride))
             self.fast.append(_stage(fast, width // 8, depth, 3, stride))
             slow, fast = width, width // 8
-        self.to(memory_format=torch.channels_last_3d)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last_3d)
 
     def forward(self, clips: Float[Tensor, "batch 3 time h w"]) -> Float[Tensor, "batch 1 width"]:
         frames = clips.shape[2]

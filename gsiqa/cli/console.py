@@ -24,9 +24,10 @@ def quieten_libraries() -> None:
 @contextmanager
 def one_message(*expected: type[Exception]) -> Iterator[None]:
     """End with the cause and a failing status, and no traceback."""
+    shown: tuple[type[Exception], ...] = (GsiqaError, *expected)
     try:
         yield
-    except (GsiqaError, *expected) as error:
+    except shown as error:
         if os.environ.get("GSIQA_DEBUG"):
             raise
         sys.exit(f"Error: {str(error).strip()}")

@@ -85,7 +85,8 @@ def tracking(config: Config, folder: Path, sweep: str | None) -> Iterator[Tracke
 def _wandb(folder: Path, sweep: str | None, options: dict[str, Any]) -> WandbLogger:
     identity = distributed.on_first_rank(lambda: _wandb_id(folder / ".wandb_id"))
     name = f"{sweep}/{folder.name}" if sweep else folder.name
-    return WandbLogger(**{"name": name, "group": sweep, "id": identity} | options, save_dir=folder)
+    options = {"name": name, "group": sweep, "id": identity} | options
+    return WandbLogger(**options, save_dir=folder)
 
 
 def _wandb_id(path: Path) -> str:

@@ -61,10 +61,11 @@ class Machine:
             hardware = self._hardware(find_unused_parameters)
             device = Trainer(**self._hardware(False), barebones=True).strategy.root_device
             hardware["plugins"] += ours.pop("plugins", [])
-            arguments = {"logger": False, "enable_model_summary": False} | given(self.arguments)
+            arguments: Config = {"logger": False, "enable_model_summary": False}
+            arguments |= given(self.arguments) | {"enable_progress_bar": False}
             arguments |= hardware | ours | {"precision": resolved(self.precision, device)}
             trainer = Trainer(
-                **arguments | {"enable_progress_bar": False},
+                **arguments,
                 enable_checkpointing=False,
                 use_distributed_sampler=False,
             )

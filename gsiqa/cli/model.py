@@ -46,7 +46,9 @@ def starting_network(config: Config) -> nn.Module:
     elif model.pretrained:
         # The first rank downloads. The others then find the files, if they share its disk.
         distributed.on_first_rank(lambda: load_pretrained(network, model))
-        distributed.on_every_rank(lambda: distributed.rank() and load_pretrained(network, model))
+        distributed.on_every_rank(
+            lambda: load_pretrained(network, model) if distributed.rank() else None
+        )
     return network
 
 

@@ -26,7 +26,8 @@ def search_space(
 ) -> tuple[dict[str, BaseDistribution], list[str]]:
     """What is searched, and the overrides that every trial gets. The command line wins."""
     parser = OverridesParser.create()
-    space, fixed = {}, []
+    space: dict[str, BaseDistribution] = {}
+    fixed = []
     for override in parser.parse_overrides(
         [*(f"{k}={v}" for k, v in defaults.items()), *arguments]
     ):
@@ -52,5 +53,6 @@ def search_space(
 def _distribution(override: Override) -> BaseDistribution:
     sweep = override.value()
     if isinstance(sweep, IntervalSweep):
+        assert sweep.start is not None and sweep.end is not None
         return FloatDistribution(sweep.start, sweep.end, log="log" in sweep.tags)
     return CategoricalDistribution(list(override.sweep_string_iterator()))

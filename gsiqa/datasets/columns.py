@@ -1,6 +1,7 @@
 """Which of a table's columns mean what, and the usual spellings of their values."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -84,12 +85,15 @@ def read_columns(
 
 
 def one_spelling(column: str, values: pd.Series) -> pd.Series:
-    """Our word for each value that has one. Others that differ only in letter case become one."""
+    """Our word for each value that has one. Others that differ only as typing does become one."""
     words = {text: word for word, texts in SPELLINGS.get(column, {}).items() for text in texts}
-    first: dict[str, str] = {}
+    by_key: dict[str, str] = {}
+    spellings = {}
     for value in sorted(set(values), reverse=True):
-        first.setdefault(value.casefold(), words.get(simplified(value), value))
-    return values.str.casefold().map(first)
+        plain = unicodedata.normalize("NFKC", value).rstrip(".,;") or value
+        key = re.sub(r"[\s_-]+", " ", plain.casefold())
+        spellings[value] = by_key.setdefault(key, words.get(simplified(plain), plain))
+    return values.map(spellings)
 
 
 def _match_headers(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:

@@ -63,7 +63,7 @@ class PyAvVideo:
     def _pixels(self, frame: av.VideoFrame, converter: VideoReformatter) -> Frame:
         alpha = any(component.is_alpha for component in frame.format.components)
         # More threads would leave a pool behind that deadlocks processes forked later.
-        pixels = converter.reformat(
+        pixels: np.ndarray = converter.reformat(
             frame, format="rgba" if alpha else "rgb24", threads=1
         ).to_ndarray()
         if turns := round(frame.rotation / 90) % 4:

@@ -102,7 +102,7 @@ class Generator(nn.Module):
         for name, weight in self.named_parameters():
             if weight.ndim > 1 and not name.startswith("reduce"):
                 nn.init.kaiming_normal_(weight)
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(
         self, semantics: Float[Tensor, "batch width grid grid"], x: Float[Tensor, "batch features"]

@@ -126,7 +126,7 @@ class SwinGroup(nn.Module):
             )
         )
         self.conv = nn.Conv2d(width, width, 3, padding=1)
-        self.conv.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.conv.to(memory_format=torch.channels_last)
 
     def forward(self, x: Float[Tensor, "batch h w width"]) -> Float[Tensor, "batch h w width"]:
         return self.conv(self.blocks(x).permute(0, 3, 1, 2)).relu_().permute(0, 2, 3, 1)

@@ -69,7 +69,7 @@ class Recorder(Callback):
         self.losses.add(
             loss, f"epoch {trainer.current_epoch + 1}, batch {batch_idx + 1}", batch["ids"]
         )
-        if len(self.losses) >= trainer.log_every_n_steps:
+        if len(self.losses) >= trainer.log_every_n_steps:  # type: ignore[attr-defined]
             self._log_losses(trainer)
 
     def on_train_epoch_end(self, trainer: Trainer, _: Any) -> None:

@@ -33,6 +33,14 @@ def test_headers_paths_and_values_as_people_type_them(load):
     assert rows["size_mb"].fillna(0).tolist() == [0, 1.5, 2]
 
 
+def test_spellings_of_one_scene_cannot_land_on_both_sides_of_a_split(load):
+    rows = load(
+        "file,mos,scene\ngarden/a.png,1,My Garden.\ngarden/b.png,1,my_garden\n"
+        "room/a.png,1,ｍｙ-garden\nroom/B.jpg,1,my garden 2\n"
+    ).rows
+    assert rows["scene"].value_counts().tolist() == [3, 1]
+
+
 def test_every_fault_is_listed_at_once(load):
     with pytest.raises(GsiqaError) as raised:
         load(
