@@ -21,7 +21,7 @@ def say(text: str) -> None:
 
 
 def progress(items: Iterable[Any] | None, title: str, total: int, initial: int = 0) -> tqdm:
-    """A bar that appears only for long work, and redraws rarely when it goes to a log file."""
+    """Over items, a bar that appears only for long work. It redraws rarely in a log file."""
     pause = 0.5 if sys.stderr.isatty() else 10
     return tqdm(
         items,
@@ -29,7 +29,7 @@ def progress(items: Iterable[Any] | None, title: str, total: int, initial: int =
         total=total,
         initial=initial,
         leave=False,
-        delay=pause,
+        delay=0 if items is None else pause,
         mininterval=pause,
         dynamic_ncols=True,
         disable=not _draws_bars,

@@ -1,5 +1,8 @@
 """Load ahead in worker processes."""
 
+import os
+import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -21,6 +24,7 @@ def in_workers(
         batch_size=None,
         num_workers=min(workers, len(items)) if len(items) > 1 else 0,
         pin_memory=pin,
+        worker_init_fn=_leave_sigterm_to_parent if hasattr(signal, "sigwaitinfo") else None,
         # Its own generator, so that starting a loader draws nothing from the model's stream.
         generator=torch.Generator(),
     )
@@ -28,6 +32,18 @@ def in_workers(
         if isinstance(loaded, GsiqaError):
             raise loaded
         yield loaded
+
+
+def _leave_sigterm_to_parent(worker: int) -> None:
+    """A scheduler signals every process of a job, and a dead worker would end the run unsaved."""
+
+    def wait() -> None:
+        while signal.sigwaitinfo({signal.SIGTERM}).si_pid != os.getppid():
+            pass
+        os._exit(0)
+
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+    threading.Thread(target=wait, daemon=True).start()
 
 
 @dataclass(frozen=True)

@@ -36,9 +36,8 @@ class HyperIqa(nn.Module):
 
     def forward(self, crops: Float[Tensor, "batch 3 size size"]) -> Output:
         stages = self.trunk(crops)
-        semantics = self.generator.reduce(stages[-1])
         with torch.autocast(crops.device.type, enabled=False):
-            return Output(self.generator(semantics.float(), self.content(stages)))
+            return Output(self.generator(stages[-1].float(), self.content(stages)))
 
     def at_backbone_rate(self) -> list[nn.Module]:
         return [self.content]
@@ -105,8 +104,11 @@ class Generator(nn.Module):
         self.to(memory_format=torch.channels_last)
 
     def forward(
-        self, semantics: Float[Tensor, "batch width grid grid"], x: Float[Tensor, "batch features"]
+        self,
+        last_stage: Float[Tensor, "batch inputs grid grid"],
+        x: Float[Tensor, "batch features"],
     ) -> Float[Tensor, " batch"]:
+        semantics = self.reduce(last_stage)
         mean = semantics.mean((2, 3))
         for matrix, bias in zip(self.matrices, self.biases, strict=False):
             weights = matrix(semantics).reshape(len(x), -1, x.shape[1])

@@ -11,7 +11,7 @@ from tests.networks import seeded
 # The trained parameters that the authors' forward pass uses, and its outputs.
 AUTHORS = {
     "maniqa": (114_164_578, [1.078302]),
-    "hyperiqa": (27_375_369, [-1.508142, -1.247058]),
+    "hyperiqa": (27_375_369, [-2.892883, -2.917407]),
     "fastvqa": (28_127_901, [-0.02187]),
     "fastvqa_m": (27_597_255, [-0.048824]),
     "dover": (56_218_302, [-0.746267, 0.19113]),

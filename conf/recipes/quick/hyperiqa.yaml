@@ -23,3 +23,4 @@ data:
   min_samples: 660
 trainer:
   max_epochs: 2
+  precision: 32-true # in bfloat16 this trunk moves scores by 0.8% of the scale
