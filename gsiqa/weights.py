@@ -66,9 +66,9 @@ def read_tensors(path: Path) -> Any:
     try:
         if path.suffix == ".safetensors":
             return load_file(path)
+        # Through one handle and unmapped: a run may replace the file while it is being read.
         with path.open("rb") as file:
-            zipped = file.read(2) == b"PK"
-        return torch.load(path, map_location="cpu", weights_only=True, mmap=zipped)
+            return torch.load(file, map_location="cpu", weights_only=True)
     except OSError as error:
         raise GsiqaError(f"Cannot read {path}: {error.strerror or error}.") from error
     except (pickle.UnpicklingError, RuntimeError, EOFError, SafetensorError, LookupError) as error:

@@ -13,6 +13,9 @@ from gsiqa.cli import entry
 ROOT = Path(__file__).parent.parent
 PLUGIN = ROOT / "examples" / "plugin"
 
+EXACT = ["trainer.accelerator=cpu", "trainer.precision=32"]
+"""So that tolerances hold on every machine."""
+
 # Each model's quick recipe, made smaller still and started from random weights.
 TINY = {
     "maniqa": ["sampler.size=64", "network.blocks=[0]", "network.width=16", "sampler.eval_crops=2"],
@@ -34,7 +37,7 @@ TINY = {
 
 def tiny(model):
     shared = ["recipe=quick", "model.pretrained=false", "data.min_samples=0", "data.batch_size=4"]
-    return [f"model={model}", *shared, "trainer.max_epochs=1", *TINY[model]]
+    return [f"model={model}", *shared, *EXACT, "trainer.max_epochs=1", *TINY[model]]
 
 
 def on_table(labels, output):

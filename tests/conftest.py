@@ -47,7 +47,7 @@ def plugin(tmp_path_factory):
 @pytest.fixture(scope="session")
 def toy(plugin, image_study):
     """The arguments of a run that takes a second or two."""
-    return [*plugin, "data=table", f"data.labels={image_study}", "trainer.accelerator=cpu"]
+    return [*plugin, "data=table", f"data.labels={image_study}", *commands.EXACT]
 
 
 @pytest.fixture(scope="session")

@@ -66,6 +66,8 @@ class Experiment:
             notes.append(f"Batches hold {batch} samples, to fit the number of rows and ranks.")
         if not model.model_options(self.config).pretrained:
             notes.append("Starting from random weights (model.pretrained=false).")
+        if self.card.recipe == "paper" and self.device.type == "cpu":
+            notes.append("A paper recipe can take days on a CPU. recipe=quick takes minutes.")
         if self.last and self.last.card.training:
             notes.append(f"Resuming after {len(self.last.card.training.history)} whole epoch(s).")
         return notes

@@ -68,8 +68,9 @@ def write_setup(folder: Path, config: Config, manifest: Manifest, partitions: pd
     write_text(folder / run_folder.CONFIG, header + yaml.safe_dump(config, sort_keys=False))
     split = manifest.rows[["id", "scene", "subset"]].assign(partition=partitions)
     write_csv(folder / run_folder.SPLIT, split)
-    # A run that is given more epochs is no longer finished.
-    (folder / run_folder.REPORT).unlink(missing_ok=True)
+    # A run that goes on has neither finished nor failed.
+    for verdict in (run_folder.REPORT, run_folder.FAILURE):
+        (folder / verdict).unlink(missing_ok=True)
 
 
 def write_history(folder: Path, card: Card) -> None:

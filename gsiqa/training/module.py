@@ -62,7 +62,11 @@ class QualityModule(LightningModule):
 
     def configure_optimizers(self) -> Any:
         total_steps = self.trainer.estimated_stepping_batches  # also counts the batches
-        optimizer, schedule = self.optim.build(self.network, self.steps_per_epoch, total_steps)
+        # Under mixed precision, Lightning refuses to clip a fused optimiser's gradients.
+        fused = not self.trainer.gradient_clip_val
+        optimizer, schedule = self.optim.build(
+            self.network, self.steps_per_epoch, total_steps, fused
+        )
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
     def on_train_batch_start(self, batch: Batch, batch_idx: int) -> None:

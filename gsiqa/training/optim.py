@@ -34,7 +34,7 @@ class Optim:
     """Stop after this many validations without a better SRCC."""
 
     def build(
-        self, network: nn.Module, steps_per_epoch: int, total_steps: float
+        self, network: nn.Module, steps_per_epoch: int, total_steps: float, fused: bool = True
     ) -> tuple[Optimizer, LambdaLR]:
         slow_modules = backbones_of(network) + getattr(network, "at_backbone_rate", list)()
         slow = {id(weight) for module in slow_modules for weight in module.parameters()}
@@ -45,7 +45,7 @@ class Optim:
             {"params": [w for w in weights if id(w) in slow], "lr": backbone_lr},
         ]
         kind = AdamW if self.name == "adamw" else Adam
-        optimizer = kind(groups, weight_decay=self.weight_decay, fused=True)
+        optimizer = kind(groups, weight_decay=self.weight_decay, fused=fused or None)
 
         def factor(step: int, decays: bool = True) -> float:
             warm = min(1.0, (step + 1) / max(1.0, self.warmup_epochs * steps_per_epoch))

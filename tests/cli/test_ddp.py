@@ -58,12 +58,10 @@ def test_two_ranks_train_dover_as_one_process_does(video_study, tmp_path, traine
         *commands.tiny("dover"),
         "network.dropout=0",
         "network.technical_depths=[1]",
-        "trainer.precision=32",
     ]
+    ranks = [f"trainer={trainer}", f"trainer.accelerator={'gpu' if trainer == 'ddp' else 'cpu'}"]
     commands.train(*arguments, *commands.on_table(video_study, tmp_path / "one"))
-    commands.train(
-        *arguments, *commands.on_table(video_study, tmp_path / "two"), f"trainer={trainer}"
-    )
+    commands.train(*arguments, *commands.on_table(video_study, tmp_path / "two"), *ranks)
     one, two = (pd.read_csv(tmp_path / name / "history.csv") for name in ("one", "two"))
     pd.testing.assert_frame_equal(one, two, atol=2e-3)
     pd.testing.assert_frame_equal(

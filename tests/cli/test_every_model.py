@@ -25,8 +25,8 @@ def kind_of(model):
 @pytest.mark.parametrize("model", model_names())
 def test_train_then_score(model, device, tmp_path, request):
     study = request.getfixturevalue(f"{kind_of(model)}_study")
-    on_device = f"trainer.accelerator={device}"
-    commands.train(*commands.tiny(model), *commands.on_table(study, tmp_path), on_device)
+    on_device = ["trainer.accelerator=gpu", "trainer.precision=auto"] if device == "cuda" else []
+    commands.train(*commands.tiny(model), *commands.on_table(study, tmp_path), *on_device)
     tested = commands.predictions(tmp_path)
     scorer = gsiqa.load(tmp_path / "best.ckpt", device)
     assert scorer.card.recipe == "quick"
@@ -64,6 +64,17 @@ def test_dover_reports_its_parts_on_the_scale_of_the_rows_it_has_seen(video_stud
     labels = pd.read_csv(video_study).set_index("file")["mos"][seen]
     for _, scores in pd.DataFrame(scorer.parts(video_study.parent / n) for n in seen).items():
         assert (scores.mean(), scores.std()) == pytest.approx((labels.mean(), labels.std()))
+
+
+@pytest.mark.parametrize("model", ["maniqa", "fastvqa", "vsfa"])
+def test_a_run_in_bfloat16_is_repeated_by_eval(model, tmp_path, request):
+    table = commands.on_table(request.getfixturevalue(f"{kind_of(model)}_study"), tmp_path / "run")
+    options = ["trainer.precision=bf16-mixed", "trainer.gradient_clip_val=1"]
+    commands.train(*commands.tiny(model), *table, *options)
+    best = f"checkpoint={tmp_path / 'run' / 'best.ckpt'}"
+    commands.evaluate(best, "trainer.accelerator=cpu", f"output_dir={tmp_path / 'again'}")
+    assert commands.predictions(tmp_path / "again").equals(commands.predictions(tmp_path / "run"))
+    assert "bf16-mixed" in (tmp_path / "again" / "report.html").read_text()
 
 
 def test_list_shows_every_model(capsys):
