@@ -1,5 +1,6 @@
 """What the ranks of one run say to each other. With one process each of these does nothing."""
 
+import gc
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import cache
@@ -26,6 +27,14 @@ def world_size() -> int:
 def _host_group() -> Any:
     """Messages between hosts need no device, and may wait hours for a download or a slow share."""
     return dist.new_group(backend="gloo", timeout=timedelta(hours=24))
+
+
+def leave() -> None:
+    """End the groups now. Their threads abort the process if they live until Python shuts down."""
+    if dist.is_initialized():
+        _host_group.cache_clear()
+        dist.destroy_process_group()
+        gc.collect()
 
 
 def anyone(flags: Sequence[bool]) -> list[bool]:

@@ -31,7 +31,9 @@ Job = Callable[[Request], float | None]
 def launch(job: Job, request: Request) -> float | None:
     machine = Machine(request.config["trainer"])
     if launched_by_cluster():
-        return job(request)
+        result = job(request)
+        distributed.leave()
+        return result
     trainer = machine.trainer()
     processes, nodes = trainer.num_devices, trainer.num_nodes
     if processes * nodes == 1:
@@ -110,4 +112,4 @@ def _rank(
         sys.exit(1)
     if distributed.rank() == 0 and result is not None:
         write_text(mailbox / "result", repr(result))
-    torch.distributed.destroy_process_group()
+    distributed.leave()

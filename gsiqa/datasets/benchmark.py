@@ -85,12 +85,16 @@ class Benchmark:
             by_subset = levels["subset"].value_counts()
             named = ", ".join(f"{by_subset.get(s, 0)} {s}" for s in ("geometry", "color", "mix"))
             notes.append(f"Levels: {named}, {by_subset.get('default', 0)} default.")
-        for column, options in (("method", "method"), ("subset", self.level_columns)):
+        needs = {
+            "method": "Supply method",
+            "subset": f"They count in `all` alone. Supply {self.level_columns}",
+        }
+        for column, advice in needs.items():
             if len(blank := rows[rows[column] == ""]):
                 notes.append(
                     f"The {column} of {len(blank):,} rows could not be derived (such as "
-                    f"{blank['id'].iloc[0]}); they count in `all` alone. Supply {options} with "
-                    "data.columns.NAME=HEADER or named groups in data.pattern."
+                    f"{blank['id'].iloc[0]}). {advice} with data.columns.NAME=HEADER or named "
+                    "groups in data.pattern."
                 )
         return notes
 

@@ -24,7 +24,7 @@ STYLE: Any = {
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "legend.frameon": False,
+    "legend.fancybox": False,
 }
 MOST_VECTOR_POINTS = 1000
 

@@ -57,10 +57,17 @@ def _text(path: Path) -> str:
 
 
 def _sheets(path: Path) -> Iterator[Grid]:
+    knows_merges = path.suffix.lower() != ".ods"
     with CalamineWorkbook.from_path(path) as book:
         for name in book.sheet_names:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            yield Grid([[_cell(value) for value in row] for row in rows], sheet=name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=knows_merges)
+            rows = [[_cell(v) for v in row] for row in sheet.to_python(skip_empty_area=False)]
+            # A cell merged downwards, such as a scene's name, holds for each of its rows.
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges if knows_merges else ():
+                for row in rows[top + 1 : bottom + 1]:
+                    if any(row) and left < len(row):
+                        row[left] = rows[top][left]
+            yield Grid(rows, sheet=name)
 
 
 def _records(path: Path) -> Grid:

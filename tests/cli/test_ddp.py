@@ -28,7 +28,8 @@ def one_rank_of_two(rank, folder):
     torch.save(network.weight.grad, folder / f"{rank}.pt")
     handled = distributed.in_shares(lambda share: [[item, rank] for item in share], range(5))
     (folder / f"{rank}.json").write_text(json.dumps(handled))
-    dist.destroy_process_group()
+    del parallel, scores
+    distributed.leave()
 
 
 def test_the_correlation_loss_has_the_gradient_of_the_joined_batch(tmp_path, monkeypatch):

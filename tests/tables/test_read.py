@@ -61,6 +61,19 @@ def test_workbook_rows_keep_the_numbers_that_excel_shows(tmp_path):
     assert len(read_table(tmp_path / "t.xlsx", KNOWN, sheet="again").cells) == 1
 
 
+def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [[], KNOWN, ["a.png", 1, "garden"], ["b.png", 2], ["c.png", 3, "room"]]:
+        book.active.append([None, *row])
+    book.active.merge_cells("D3:D4")
+    book.save(tmp_path / "t.xlsx")
+    assert read_table(tmp_path / "t.xlsx", KNOWN).cells["scene"].tolist() == [
+        "garden",
+        "garden",
+        "room",
+    ]
+
+
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
