@@ -8,8 +8,11 @@ import pandas as pd
 
 from gsiqa.card import Seen
 from gsiqa.manifest import COMPUTED, Manifest
-from gsiqa.splits import subsets_present
+from gsiqa.splits import belongs_to, subsets_present
 from gsiqa.stats.agreement import agreement
+
+SEEN_ROWS, SHARED_SCENES = "includes rows seen in training", "shares scenes with training"
+"""The flags in the `note` column of `metrics.csv`."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ def metrics_table(
 ) -> pd.DataFrame:
     records = []
     for subset in subsets_present(predictions):
-        rows = predictions[(predictions["subset"] == subset) | (subset == "all")]
+        rows = predictions[belongs_to(predictions, subset)]
         scores = rows[scorer].to_numpy() * (1 if rising else -1)
         found = agreement(scores, rows["mos"].to_numpy(), rows["scene"].to_numpy())
         found.note = "; ".join(filter(None, [*flags, found.note]))
@@ -77,13 +80,13 @@ def metrics_table(
 def _overlap(scored: Scored, rows: pd.DataFrame) -> tuple[str, str] | None:
     """A short flag and a sentence, if the scorer has met these rows or scenes before."""
     if count := scored.seen.count_rows(rows):
-        return "includes rows seen in training", (
+        return SEEN_ROWS, (
             f"{scored.name} was trained or validated on {count:,} of these {len(rows):,} rows, "
             "so its figures overstate how it does on new content."
         )
     if scenes := scored.seen.scenes_among(rows):
         shown = ", ".join(scenes[:12]) + (" and more" if len(scenes) > 12 else "")
-        return "shares scenes with training", (
+        return SHARED_SCENES, (
             f"Test rows share scenes with {scored.name}'s training ({shown}), which flatters it."
         )
     return None

@@ -105,7 +105,11 @@ def in_subset(manifest: Manifest, subset: str) -> pd.Series:
     present = subsets_present(manifest.rows)
     if subset not in present:
         raise unknown(f"subset of {manifest.source}", subset, present)
-    return (manifest.rows["subset"] == subset) | (subset == "all")
+    return belongs_to(manifest.rows, subset)
+
+
+def belongs_to(rows: pd.DataFrame, subset: str) -> pd.Series:
+    return (rows["subset"] == subset) | (subset == "all")
 
 
 def subsets_present(rows: pd.DataFrame) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from gsiqa.splits import belongs_to
 from gsiqa.stats import correlation
 
 FIGURES = ("srcc", "plcc", "krcc")
@@ -45,7 +46,7 @@ def summarise(runs: Sequence[Run]) -> tuple[pd.DataFrame, pd.DataFrame]:
                 # An undefined run makes the mean undefined. Leaving it out would flatter the rest.
                 row[f"{name}_mean"] = found[name].mean(skipna=False)
                 row[f"{name}_std"] = found[name].std(skipna=False)
-            part = pooled[(pooled["subset"] == subset) | (subset == "all")]
+            part = pooled[belongs_to(pooled, subset)]
             notes = dict.fromkeys(filter(None, "; ".join(found["note"]).split("; ")))
             row |= {
                 "oof_srcc": correlation.srcc(part["score"].to_numpy(), part["mos"].to_numpy()),

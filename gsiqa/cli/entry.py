@@ -18,7 +18,7 @@ from omegaconf.errors import OmegaConfBaseException
 from gsiqa.cli.cluster import launched_by_cluster
 from gsiqa.cli.config import conf_dir, plain, quoted
 from gsiqa.cli.console import one_message, quieten_libraries
-from gsiqa.cli.request import Request
+from gsiqa.cli.request import Job, Request
 from gsiqa.cli.run_folder import new_folder
 from gsiqa.errors import GsiqaError
 
@@ -77,7 +77,7 @@ def _evaluate(config: DictConfig) -> None:
     _start(eval_job.run, request)
 
 
-def _start(job: Callable[[Request], float | None], request: Request) -> float | None:
+def _start(job: Job, request: Request) -> float | None:
     from gsiqa.cli.ranks import launch
     from gsiqa.cli.trial import run_trial
 

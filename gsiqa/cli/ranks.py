@@ -9,7 +9,6 @@ import os
 import signal
 import sys
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 import torch
@@ -19,13 +18,11 @@ from gsiqa import distributed
 from gsiqa.cli.cluster import launched_by_cluster
 from gsiqa.cli.console import quieten_libraries
 from gsiqa.cli.machine import Machine
-from gsiqa.cli.request import Request
+from gsiqa.cli.request import Job, Request
 from gsiqa.errors import GsiqaError
 from gsiqa.files import write_text
 from gsiqa.hardware import cores
 from gsiqa.training.stop_signals import Stopped, StopSignals
-
-Job = Callable[[Request], float | None]
 
 
 def launch(job: Job, request: Request) -> float | None:

@@ -1,5 +1,6 @@
 """What the command line asked of one job."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from gsiqa.cli.config import Config
@@ -16,3 +17,7 @@ class Request:
     @property
     def overridden(self) -> list[str]:
         return [argument.partition("=")[0].lstrip("+~") for argument in self.arguments]
+
+
+Job = Callable[[Request], float | None]
+"""Gives the validation SRCC, where there is one."""

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from gsiqa.cli import run_folder
 from gsiqa.errors import GsiqaError, listing
+from gsiqa.evaluation import SEEN_ROWS, SHARED_SCENES
 from gsiqa.manifest import COMPUTED
 from gsiqa.summary import Run, summarise
 from gsiqa.tables.write import as_text, read_csv, write_csv
 
 SHOWN = ["model", "subset", "runs", "srcc_mean", "srcc_std", "plcc_mean", "krcc_mean", "oof_srcc"]
-FLAGS = (COMPUTED, "shares scenes with training", "includes rows seen in training")
+FLAGS = (COMPUTED, SHARED_SCENES, SEEN_ROWS)
 
 
 def run(runs: list[Path], out: Path | None, predictions: Path | None) -> None:

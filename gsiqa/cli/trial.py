@@ -2,7 +2,7 @@
 
 import itertools
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,12 +12,10 @@ from filelock import FileLock, Timeout
 from gsiqa import distributed
 from gsiqa.cli import run_folder
 from gsiqa.cli.config import Config
-from gsiqa.cli.request import Request
+from gsiqa.cli.request import Job, Request
 from gsiqa.errors import GsiqaError
 from gsiqa.files import write_text
 from gsiqa.progress import say
-
-Job = Callable[[Request], float | None]
 
 
 def run_trial(job: Job, request: Request) -> float | None:
