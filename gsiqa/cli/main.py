@@ -3,8 +3,8 @@
 import argparse
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 
+from gsiqa.cli.arguments import models, scoring, study, verdicts
 from gsiqa.cli.console import one_message, quieten_libraries
 
 
@@ -21,28 +21,8 @@ def parser() -> argparse.ArgumentParser:
         added.set_defaults(module=module)
         return added
 
-    listing = command("list", "list_models", "Show every model.")
-    listing.add_argument("--out", type=Path, metavar="FILE", help="also write the table as CSV")
-
-    summarize = command("summarize", "summarize", "Pool training runs over folds and seeds.")
-    summarize.add_argument("runs", nargs="+", type=Path, metavar="RUN", help="a run or a sweep")
-    summarize.add_argument("--out", type=Path, metavar="FILE", help="also write the table as CSV")
-    summarize.add_argument(
-        "--predictions", type=Path, metavar="FILE", help="write the out-of-fold predictions as CSV"
-    )
-
-    importing = command("import-weights", "import_weights", "Convert an authors' checkpoint.")
-    importing.add_argument("model", help="a name from `gsiqa list`")
-    importing.add_argument("file", type=Path, help="the authors' weights")
-    importing.add_argument(
-        "--set",
-        dest="overrides",
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="change the recipe, as in network.residual_scale=0.13",
-    )
-    importing.add_argument("--out", type=Path, required=True, metavar="CKPT")
+    for group in (scoring, verdicts, study, models):
+        group.add(command)
     return root
 
 

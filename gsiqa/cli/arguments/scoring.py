@@ -1,0 +1,7 @@
+"""Commands that score renders."""
+
+from gsiqa.cli.arguments import NewCommand
+
+
+def add(command: NewCommand) -> None:
+    pass
