@@ -2,17 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from natsort import natsorted
 
-from gsiqa.card import Seen
+from gsiqa.datasets.columns import LOWER_IS_BETTER
 from gsiqa.manifest import COMPUTED, Manifest
 from gsiqa.splits import belongs_to, subsets_present
 from gsiqa.stats.agreement import agreement
+from gsiqa.stats.bootstrap import MIN_SCENES
+
+if TYPE_CHECKING:
+    from gsiqa.card import Seen
 
 SEEN_ROWS, SHARED_SCENES = "includes rows seen in training", "shares scenes with training"
 """The flags in the `note` column of `metrics.csv`."""
+CARRIED = ("method", "view", "level", "size_mb")
+"""Kept at the end of the predictions, for `gsiqa correlate` and `gsiqa codecs`."""
 
 
 @dataclass(frozen=True)
@@ -20,12 +28,14 @@ class Scored:
     """One scorer's results for every row of a manifest, in its order."""
 
     name: str
-    scores: Sequence[Mapping[str, float]]
+    scores: Sequence[Mapping[str, float | str]]
+    """A row that failed is `{"score": nan, "error": reason}`."""
     higher_is_better: bool
-    seen: Seen
+    seen: "Seen | None" = None
 
     def columns(self) -> pd.DataFrame:
-        table = pd.DataFrame(self.scores)
+        table = pd.DataFrame(self.scores).astype({"score": float})
+        table = table[sorted(table, key=lambda k: (k != "score", k == "error"))]
         return table.rename(columns=lambda k: self.name if k == "score" else f"{self.name}_{k}")
 
 
@@ -49,36 +59,67 @@ class Results:
 
 def evaluate(manifest: Manifest, scored: Sequence[Scored]) -> Results:
     rows = manifest.rows
+    carried = [name for name in CARRIED if name in rows and rows[name].dropna().ne("").any()]
     columns = [rows[["id", "scene", "subset", "mos"]], *(each.columns() for each in scored)]
-    predictions = pd.concat(columns, axis=1)
-    rising = {each.name: each.higher_is_better == manifest.higher_is_better for each in scored}
-    warnings, tables = [], []
+    predictions = pd.concat([*columns, rows[carried]], axis=1)
     if manifest.computed_labels:
         predictions["label_source"] = COMPUTED
+    if not manifest.higher_is_better:
+        predictions["label_direction"] = LOWER_IS_BETTER
+    rising = {each.name: each.higher_is_better == manifest.higher_is_better for each in scored}
+    warnings, flags = [], {}
     for each in scored:
-        flags = [f"labels {COMPUTED}"] if manifest.computed_labels else []
+        flags[each.name] = [f"labels {COMPUTED}"] if manifest.computed_labels else []
         if overlap := _overlap(each, rows):
-            flags.append(overlap[0])
+            flags[each.name].append(overlap[0])
             warnings.append(overlap[1])
-        tables.append(metrics_table(predictions, each.name, rising[each.name], flags))
-    return Results(manifest, rising, predictions, pd.concat(tables, ignore_index=True), warnings)
+        if failures := _failures(each, rows):
+            warnings.append(failures)
+    turned = predictions[list(rising)] * [1 if rises else -1 for rises in rising.values()]
+    return Results(manifest, rising, predictions, metrics_table(rows, turned, flags), warnings)
 
 
 def metrics_table(
-    predictions: pd.DataFrame, scorer: str, rising: bool = True, flags: Sequence[str] = ()
+    rows: pd.DataFrame,
+    turned: pd.DataFrame,
+    flags: Mapping[str, Sequence[str]] | None = None,
+    by: Sequence[str] = (),
+    fewest_scenes: int = MIN_SCENES,
 ) -> pd.DataFrame:
+    """`metrics.csv`, for scores that rise with `rows["mos"]`.
+
+    After the subsets comes each value of the columns in `by`, named as in `method=HAC`.
+    """
+    parts = {subset: belongs_to(rows, subset).to_numpy() for subset in subsets_present(rows)}
+    for column in by:
+        values = natsorted(set(rows[column]) - {""})
+        parts |= {f"{column}={value}": (rows[column] == value).to_numpy() for value in values}
+    labels, scenes = rows["mos"].to_numpy(float), pd.factorize(rows["scene"], sort=True)[0]
     records = []
-    for subset in subsets_present(predictions):
-        rows = predictions[belongs_to(predictions, subset)]
-        scores = rows[scorer].to_numpy() * (1 if rising else -1)
-        found = agreement(scores, rows["mos"].to_numpy(), rows["scene"].to_numpy())
-        found.note = "; ".join(filter(None, [*flags, found.note]))
-        records.append({"scorer": scorer, "subset": subset, **asdict(found)})
+    for scorer in turned:
+        scores = turned[scorer].to_numpy(float)
+        for part, keep in parts.items():
+            found = agreement(scores[keep], labels[keep], scenes[keep], fewest_scenes)
+            found.note = "; ".join(filter(None, [*(flags or {}).get(scorer, ()), found.note]))
+            records.append({"scorer": scorer, "subset": part, **asdict(found)})
     return pd.DataFrame(records)
+
+
+def _failures(scored: Scored, rows: pd.DataFrame) -> str | None:
+    failed = [i for i, row in enumerate(scored.scores) if not np.isfinite(float(row["score"]))]
+    if not failed:
+        return None
+    reason = scored.scores[failed[0]].get("error", "its score is not a number")
+    return (
+        f"{scored.name} failed on {len(failed):,} of {len(rows):,} rows, and its figures cover "
+        f"only the rest. The first is {rows['id'].iloc[failed[0]]}: {reason}"
+    )
 
 
 def _overlap(scored: Scored, rows: pd.DataFrame) -> tuple[str, str] | None:
     """A short flag and a sentence, if the scorer has met these rows or scenes before."""
+    if scored.seen is None:
+        return None
     if count := scored.seen.count_rows(rows):
         return SEEN_ROWS, (
             f"{scored.name} was trained or validated on {count:,} of these {len(rows):,} rows, "

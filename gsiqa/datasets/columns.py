@@ -40,6 +40,8 @@ HEADERS = {
     "parameter": ("parameter", "param"),
 }
 """Each column's headers, the likeliest first."""
+LOWER_IS_BETTER = "lower is better"
+"""The `label_direction` of predictions whose `mos` column holds a DMOS."""
 
 SPELLINGS = {
     "subset": {

@@ -1,8 +1,6 @@
-"""The report's plots."""
+"""A run's own plots."""
 
-import io
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -13,20 +11,8 @@ from matplotlib.ticker import MaxNLocator
 
 from gsiqa.card import Epoch
 from gsiqa.evaluation import Results
+from gsiqa.report.style import COLOURS, GREY, MOST_VECTOR_POINTS, STYLE, short
 from gsiqa.splits import subsets_present
-
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
-STYLE: Any = {
-    "text.parse_math": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "gsiqa",
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.fancybox": False,
-}
-MOST_VECTOR_POINTS = 1000
 
 
 @rc_context(STYLE)
@@ -43,7 +29,7 @@ def scatter(results: Results, scorer: str) -> Figure:
     for axes, (column, names) in zip(panels, groupings.items(), strict=True):
         names = names[: len(COLOURS)]
         groups = [(name, rows[column] == name, COLOURS[i]) for i, name in enumerate(names)]
-        groups.append(("other", ~rows[column].isin(names), "#999999"))
+        groups.append(("other", ~rows[column].isin(names), GREY))
         shown = [(name, rows[keep], colour) for name, keep, colour in groups if keep.any()]
         many = len(rows) > MOST_VECTOR_POINTS
         dots = [
@@ -59,7 +45,7 @@ def scatter(results: Results, scorer: str) -> Figure:
             for _, part, colour in shown
         ]
         if names:
-            axes.legend(dots, [name[:32] for name, _, _ in shown], title=column, fontsize=8)
+            axes.legend(dots, [short(name) for name, _, _ in shown], title=column, fontsize=8)
         axes.set(xlabel=f"{scorer} score", ylabel=results.manifest.label_name)
     return figure
 
@@ -72,18 +58,11 @@ def curves(history: Sequence[Epoch], chosen: Epoch | None) -> Figure:
     _curve(validation, history, "val_srcc", "SRCC", COLOURS[0])
     _curve(validation, history, "val_plcc", "PLCC", COLOURS[1])
     if chosen:
-        validation.axvline(chosen.epoch, color="#999999", linestyle=":", label="these weights")
+        validation.axvline(chosen.epoch, color=GREY, linestyle=":", label="these weights")
     loss.set(ylabel="training loss")
     validation.set(ylabel="validation")
     validation.legend()
     return figure
-
-
-@rc_context(STYLE)
-def as_svg(figure: Figure) -> bytes:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="svg", dpi=150, metadata={"Date": None})
-    return buffer.getvalue()
 
 
 @rc_context(STYLE)

@@ -1,33 +1,24 @@
-"""`report.html`: one page with nothing to fetch."""
+"""A run's `report.html`."""
 
-import base64
-import io
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
-from PIL import Image
 
 from gsiqa.evaluation import Results
 from gsiqa.media.opener import Opener
-from gsiqa.report.figures import as_svg
+from gsiqa.report import layouts, scorer_plots
+from gsiqa.report.document import Document, Gallery, Picture, Plot, Section
 from gsiqa.report.published import PRINTED
 from gsiqa.score_map import ScoreMap
+from gsiqa.stats import paired
+from gsiqa.tables.typeset import number
 
 WORST_MISSES = 8
-THUMBNAIL = (480, 360)
-
-
-@dataclass(frozen=True)
-class Miss:
-    id: str
-    label: float
-    score: float
-    picture: str
+FEW_SCORERS = 4
+"""With more, the scorers share their plots, and only the best one's misses are shown."""
 
 
 def render_page(
@@ -37,50 +28,61 @@ def render_page(
     figures: Mapping[str, Figure],
     opener: Opener,
 ) -> str:
-    environment = Environment(
-        loader=PackageLoader("gsiqa.report", "."), autoescape=True, undefined=StrictUndefined
-    )
-    environment.filters["figure"] = _figure
-    printed = PRINTED.get(results.manifest.name)
-    if printed and printed.rows.keys().isdisjoint(results.scorers):
+    scorers, manifest, metrics = results.scorers, results.manifest, results.metrics
+    few, printed = len(scorers) <= FEW_SCORERS, PRINTED.get(manifest.name)
+    if printed and not any(map(printed.row, scorers)):
         printed = None
-    return environment.get_template("report.html.jinja").render(
-        title=f"{', '.join(results.scorers)} on {results.manifest.name}",
-        facts=facts,
-        notes=notes,
-        scorers=results.scorers,
-        metrics=results.metrics.to_dict("records"),
-        label_name=results.manifest.label_name,
-        printed=printed,
-        figures={title: _data_url("svg+xml", as_svg(figure)) for title, figure in figures.items()},
-        misses={name: _worst_misses(results, name, opener) for name in results.scorers},
-    )
+    heading = f"Agreement with the {manifest.label_name}"
+    sections: list[Section] = []
+    if printed or len(scorers) > 1:
+        sections.append(layouts.overview(heading, metrics, printed))
+        heading = "Every figure"
+    if len(scorers) > 1:
+        sections += _side_by_side(results)
+    every_figure = layouts.details(heading, metrics)
+    plots = [Plot(title, figure) for title, figure in figures.items()]
+    if few:
+        sections += [every_figure, *plots, *_worst_misses(results, scorers, opener)]
+    else:
+        labels = results.predictions["mos"].to_numpy()
+        ranked = metrics[metrics["subset"] == "all"].sort_values("srcc", ascending=False)
+        sections += [
+            scorer_plots.scatters(results.predictions[scorers], labels, manifest.label_name),
+            *plots,
+            *_worst_misses(results, [ranked["scorer"].iloc[0]], opener),
+            *(layouts.not_run(printed, scorers) if printed else []),
+            every_figure,
+        ]
+    title = f"{', '.join(scorers) if few else f'{len(scorers)} scorers'} on {manifest.name}"
+    return Document(title, facts, notes, sections).html()
 
 
-def _worst_misses(results: Results, scorer: str, opener: Opener) -> list[Miss]:
-    """The largest errors once scale and offset are set aside, as a correlation sets them aside."""
+def _side_by_side(results: Results) -> list[Plot]:
     rows = results.predictions
-    turned, labels = results.turned(scorer), rows["mos"].to_numpy()
-    errors = abs(ScoreMap.fitted(turned, labels).targets(labels) - turned)
-    paths = results.manifest.rows["path"]
-    return [
-        Miss(rows["id"][i], labels[i], rows[scorer][i], _thumbnail(Path(paths[i]), opener))
-        for i in (-errors).argsort(kind="stable")[:WORST_MISSES]
-    ]
+    turned = pd.DataFrame({name: results.turned(name) for name in results.scorers})
+    pairs = paired.compare(turned, rows["mos"].to_numpy(), rows["scene"].to_numpy())
+    tested = [scorer_plots.significance(pairs)] if pairs["p"].count() else []
+    return [scorer_plots.ranking(results.metrics), *tested]
 
 
-def _thumbnail(path: Path, opener: Opener) -> str:
-    media = opener.open(path)
-    (frame,) = media.frames([len(media) // 2])
-    image, buffer = Image.fromarray(frame), io.BytesIO()
-    image.thumbnail(THUMBNAIL)
-    image.save(buffer, "JPEG", quality=88)
-    return _data_url("jpeg", buffer.getvalue())
-
-
-def _data_url(kind: str, content: bytes) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
-
-
-def _figure(value: Any, digits: int = 4) -> str:
-    return "–" if pd.isna(value) else f"{value:.{digits}f}".replace("-", "−")
+def _worst_misses(results: Results, scorers: list[str], opener: Opener) -> list[Gallery]:
+    """The largest errors once scale and offset are set aside, as a correlation sets them aside."""
+    rows, galleries = results.predictions, []
+    for scorer in scorers:
+        if not len(usable := np.flatnonzero(np.isfinite(rows[scorer]))):
+            continue
+        turned, labels = results.turned(scorer)[usable], rows["mos"].to_numpy()[usable]
+        errors = abs(ScoreMap.fitted(turned, labels).targets(labels) - turned)
+        pictures = []
+        for i in usable[(-errors).argsort(kind="stable")[:WORST_MISSES]]:
+            media = opener.open(Path(results.manifest.rows["path"][i]))
+            (frame,) = media.frames([len(media) // 2])
+            label, score = number(rows["mos"][i], 2), number(rows[scorer][i], 2)
+            headline = f"{results.manifest.label_name} {label}, scored {score}"
+            pictures.append(Picture.of(frame, headline, rows["id"][i]))
+        caption = (
+            "Chosen after giving the scores the labels' mean and spread, since a correlation "
+            "ignores both."
+        )
+        galleries.append(Gallery(f"Worst misses of {scorer}", pictures, caption))
+    return galleries

@@ -5,8 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gsiqa.stats import bootstrap, correlation
+from gsiqa.stats import bootstrap, correlation, drawn
+from gsiqa.stats.bootstrap import MIN_SCENES, PerDraw, SceneDraws
 from gsiqa.stats.logistic import fit_logistic
+
+FIT_FAILED, NO_INTERVAL = "logistic fit failed", "too few scenes for an interval"
+ROUGH_INTERVAL = "too few scenes to trust the interval"
 
 
 @dataclass
@@ -21,41 +25,73 @@ class Agreement:
     srcc_high: float = math.nan
     plcc_low: float = math.nan
     plcc_high: float = math.nan
+    krcc_low: float = math.nan
+    krcc_high: float = math.nan
+    plcc_fitted_low: float = math.nan
+    plcc_fitted_high: float = math.nan
+    rmse_low: float = math.nan
+    rmse_high: float = math.nan
     srcc_within_scene: float = math.nan
+    srcc_within_scene_low: float = math.nan
+    srcc_within_scene_high: float = math.nan
+    srcc_mean: float = math.nan
+    """Over the draws, as the fusion paper reports it."""
+    plcc_mean: float = math.nan
     scenes: int = 0
+    missing: int = 0
+    """Rows with no score or no label, which `n` does not count."""
     undefined_draws: int = 0
     note: str = ""
 
 
-def agreement(scores: np.ndarray, labels: np.ndarray, scene_names: np.ndarray) -> Agreement:
+def agreement(
+    scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray, fewest_scenes: int = MIN_SCENES
+) -> Agreement:
     """`scores` must already be turned, by their declared direction, to rise with the labels."""
-    names, scenes = np.unique(scene_names, return_inverse=True)
-    row = Agreement(n=len(scores), scenes=len(names))
-    if not correlation.is_defined(scores, labels):
-        few = len(scores) < correlation.MIN_ROWS
-        row.note = "too few rows" if few else "scores or labels are constant"
-        return row
+    usable = np.isfinite(scores) & np.isfinite(labels)
+    scores, labels, scenes = scores[usable], labels[usable], scenes[usable]
+    row = Agreement(n=len(scores), scenes=len(set(scenes)), missing=int((~usable).sum()))
+    notes = [f"{row.missing} of {len(usable)} rows missing"] if row.missing else []
+    if correlation.is_defined(scores, labels):
+        notes += _measure(row, scores, labels, scenes, fewest_scenes)
+    elif row.n < correlation.MIN_ROWS:
+        notes.append("too few rows")
+    else:
+        notes.append("scores or labels are constant")
+    row.note = "; ".join(notes)
+    return row
+
+
+def _measure(
+    row: Agreement, scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray, fewest_scenes: int
+) -> list[str]:
     row.srcc, row.plcc = correlation.srcc(scores, labels), correlation.plcc(scores, labels)
     row.krcc = correlation.krcc(scores, labels)
     row.srcc_within_scene = correlation.within_scene_srcc(scores, labels, scenes)
-
     notes = []
-    if (fitted := fit_logistic(scores, labels)) is None:
-        notes.append("logistic fit failed")
+    if (fit := fit_logistic(scores, labels)) is None:
+        notes.append(FIT_FAILED)
     else:
-        # A falling curve would otherwise hide that the scorer runs against its declared direction.
-        direction = correlation.plcc(fitted, scores)
-        row.plcc_fitted = math.copysign(correlation.plcc(fitted, labels), direction)
-        row.rmse = float(np.sqrt(np.mean(np.square(fitted - labels))))
+        row.plcc_fitted, row.rmse = correlation.plcc(fit.rising, labels), fit.rmse
+    if row.scenes < fewest_scenes:
+        return [*notes, NO_INTERVAL]
 
-    if row.scenes < bootstrap.MIN_SCENES:
-        notes.append("too few scenes for an interval")
-    else:
-        drawn = bootstrap.drawn_correlations(
-            scores, labels, scenes, bootstrap.scene_draws(row.scenes)
-        )
-        row.srcc_low, row.srcc_high = bootstrap.interval(drawn["srcc"])
-        row.plcc_low, row.plcc_high = bootstrap.interval(drawn["plcc"])
-        row.undefined_draws = int(np.isnan(drawn["srcc"]).sum())
-    row.note = "; ".join(notes)
-    return row
+    draws = SceneDraws(scenes)
+    found: dict[str, PerDraw] = {
+        "srcc": drawn.srcc(scores, labels, draws),
+        "plcc": drawn.plcc(scores, labels, draws),
+        "krcc": drawn.krcc(scores, labels, draws),
+        "srcc_within_scene": drawn.within_scene_srcc(scores, labels, draws),
+    }
+    if fit:
+        # The curve is fitted once, to all rows, and held through the draws.
+        found["plcc_fitted"] = drawn.plcc(fit.rising, labels, draws)
+        found["rmse"] = np.sqrt(draws.mean(np.square(fit.errors)))
+    for name, values in found.items():
+        for end, value in zip(("low", "high"), bootstrap.interval(values), strict=True):
+            setattr(row, f"{name}_{end}", value)
+    row.srcc_mean, row.plcc_mean = (float(np.nanmean(found[name])) for name in ("srcc", "plcc"))
+    row.undefined_draws = int(np.isnan(found["srcc"]).sum())
+    if row.undefined_draws:
+        notes.append(f"{row.undefined_draws} draws undefined")
+    return [*notes, ROUGH_INTERVAL] if row.scenes < MIN_SCENES else notes

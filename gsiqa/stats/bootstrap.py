@@ -1,65 +1,94 @@
-"""Intervals from redrawing whole scenes, since the rows of one scene are not independent.
+"""Redraw whole scenes, since the rows of one scene are not independent.
 
-A draw is a count for each scene, so no rows are copied and nothing is sorted twice.
+A draw is a count for each scene, so no rows are copied and nothing is sorted twice. Sums over
+rows, pairs and triples of rows are polynomials in those counts, and with few scenes it is far
+cheaper to find the coefficients once than to visit every row in every draw.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 from jaxtyping import Float, Int
 from scipy import sparse
 
 DRAWS = 1000
 MIN_SCENES = 5
 """Four scenes allow only 35 distinct draws, too few for a 95% interval."""
+_MOST_SCENES_CUBED = 160
+_MOST_CELLS, _BLOCK_CELLS = 20_000_000, 500_000
 
-Counts = Float[np.ndarray, "scenes draws"]
-PerRow = Float[np.ndarray, "rows #draws"]
-
-
-def scene_draws(scenes: int, draws: int = DRAWS, seed: int = 0) -> Counts:
-    counts = np.random.default_rng(seed).multinomial(scenes, np.full(scenes, 1 / scenes), draws)
-    return counts.T.astype(float)
-
-
-def drawn_correlations(
-    scores: np.ndarray, labels: np.ndarray, scenes: Int[np.ndarray, " rows"], counts: Counts
-) -> dict[str, Float[np.ndarray, " draws"]]:
-    """SRCC and PLCC of each draw; NaN where the drawn scores or labels are constant."""
-    score_ranks, label_ranks = _Ranks(scores, scenes, counts), _Ranks(labels, scenes, counts)
-    srcc, plcc = [], []
-    for block in np.array_split(counts, math.ceil(counts.shape[1] / 50), axis=1):
-        weights = block[scenes]
-        srcc.append(_pearson(score_ranks.under(block), label_ranks.under(block), weights))
-        plcc.append(_pearson(scores[:, None], labels[:, None], weights))
-    # Ranks are exact, so they tell a constant draw from one with rounding noise.
-    undefined = np.isnan(np.concatenate(srcc))
-    return {"srcc": np.concatenate(srcc), "plcc": np.where(undefined, np.nan, np.concatenate(plcc))}
+Counts = Int[np.ndarray, "scenes columns"]
+PerDraw = Float[np.ndarray, " draws"]
+Tally = Callable[[Counts], Int[np.ndarray, "rows columns"]]
+"""For each row, a count of other rows when scenes are repeated. It is linear in the repeats."""
 
 
-def interval(values: np.ndarray) -> tuple[float, float]:
+class SceneDraws:
+    def __init__(self, scene_names: np.ndarray, draws: int = DRAWS, seed: int = 0) -> None:
+        self.scenes, names = pd.factorize(scene_names, sort=True)
+        self.size, rows = len(names), len(scene_names)
+        chances = np.full(self.size, 1 / self.size)
+        counts = np.random.default_rng(seed).multinomial(self.size, chances, draws)
+        self.counts: Counts = np.ascontiguousarray(counts.T, np.int32)
+        self.members = np.split(
+            np.argsort(self.scenes, kind="stable"), np.bincount(self.scenes).cumsum()[:-1]
+        )
+        self._by_scene = sparse.csr_array((np.ones(rows), (self.scenes, np.arange(rows))))
+
+    def mean(self, values: np.ndarray) -> PerDraw:
+        return self.total(values) / self.total(np.ones(len(values)))
+
+    def total(self, values: np.ndarray) -> PerDraw:
+        return (self._by_scene @ values) @ self.counts
+
+    def mean_over_scenes(self, values: Float[np.ndarray, " scenes"]) -> PerDraw:
+        """Scenes whose value is NaN are left out."""
+        with np.errstate(invalid="ignore"):
+            return np.nan_to_num(values) @ self.counts / (~np.isnan(values) @ self.counts)
+
+    def tally_total(self, tally: Tally) -> PerDraw:
+        """The sum of a tally over the drawn rows."""
+
+        def by_scene(counts: Counts) -> np.ndarray:
+            return np.hstack([self._by_scene @ tally(block) for block in self._blocks(counts)])
+
+        if self.size > self.counts.shape[1]:
+            return (by_scene(self.counts) * self.counts).sum(axis=0)
+        return (by_scene(self._each_alone()) @ self.counts * self.counts).sum(axis=0)
+
+    def product_totals(self, x: Tally, y: Tally) -> Float[np.ndarray, "3 draws"]:
+        """The sums of x·x, x·y and y·y over the drawn rows."""
+        if self.size > _MOST_SCENES_CUBED or self.size * len(self.scenes) > _MOST_CELLS:
+            return np.hstack([self._row_by_row(x, y, block) for block in self._blocks(self.counts)])
+        first, second = (tally(self._each_alone()) for tally in (x, y))
+        counts, totals = self.counts.astype(float), np.zeros((3, self.counts.shape[1]))
+        for repeats, rows in zip(counts, self.members, strict=True):
+            a, b = first[rows].astype(float), second[rows].astype(float)
+            for total, form in zip(totals, (a.T @ a, a.T @ b, b.T @ b), strict=True):
+                total += repeats * np.einsum("sd,sd->d", form @ counts, counts)
+        return totals
+
+    def _row_by_row(self, x: Tally, y: Tally, counts: Counts) -> np.ndarray:
+        a, b, weights = (each.astype(float) for each in (x(counts), y(counts), counts[self.scenes]))
+        pairs = ((a, a), (a, b), (b, b))
+        return np.stack([np.einsum("rd,rd,rd->d", weights, *pair) for pair in pairs])
+
+    def _each_alone(self) -> Counts:
+        return np.eye(self.size, dtype=np.int32)
+
+    def _blocks(self, counts: Counts) -> list[Counts]:
+        width = max(4, _BLOCK_CELLS // len(self.scenes))
+        return np.array_split(counts, math.ceil(counts.shape[1] / width), axis=1)
+
+
+def defined(values: np.ndarray) -> np.ndarray:
+    return values[~np.isnan(values)]
+
+
+def interval(values: PerDraw) -> tuple[float, float]:
     """The central 95% of the defined draws."""
-    defined = values[~np.isnan(values)]
-    low, high = np.percentile(defined, (2.5, 97.5)) if len(defined) else (math.nan, math.nan)
+    kept = defined(values)
+    low, high = np.percentile(kept, (2.5, 97.5)) if len(kept) else (math.nan, math.nan)
     return float(low), float(high)
-
-
-class _Ranks:
-    def __init__(self, values: np.ndarray, scenes: np.ndarray, counts: Counts) -> None:
-        distinct, self.place = np.unique(values, return_inverse=True)
-        shape = (len(distinct), len(counts))
-        self.tally = sparse.csr_array((np.ones(len(values)), (self.place, scenes)), shape=shape)
-
-    def under(self, counts: Counts) -> PerRow:
-        """Mid-ranks, less a half, when each scene's rows are repeated by its count."""
-        tied = self.tally @ counts
-        return (tied.cumsum(axis=0) - tied / 2)[self.place]
-
-
-def _pearson(x: PerRow, y: PerRow, weights: PerRow) -> np.ndarray:
-    def total(*factors: np.ndarray) -> np.ndarray:
-        return np.einsum(",".join(["rd"] * (len(factors) + 1)) + "->d", weights, *factors)
-
-    x, y = x - total(x) / total(), y - total(y) / total()
-    with np.errstate(invalid="ignore", divide="ignore"):
-        return total(x, y) / np.sqrt(total(x, x) * total(y, y))

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
 MIN_ROWS = 3
@@ -26,9 +27,16 @@ def krcc(scores: np.ndarray, labels: np.ndarray) -> float:
     return float(stats.kendalltau(scores, labels)[0]) if is_defined(scores, labels) else math.nan
 
 
+def srcc_of_each(scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray) -> np.ndarray:
+    """SRCC inside each scene, for scenes numbered from 0."""
+    sizes = np.bincount(scenes)
+    ranks = pd.DataFrame({"x": scores, "y": labels}).groupby(scenes).rank().to_numpy()
+    x, y = ranks.T - (sizes[scenes] + 1) / 2
+    xx, xy, yy = (np.bincount(scenes, product) for product in (x * x, x * y, y * y))
+    return xy / np.sqrt(np.where((sizes >= MIN_ROWS) & (xx * yy > 0), xx * yy, np.nan))
+
+
 def within_scene_srcc(scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray) -> float:
     """The mean over the scenes in which SRCC is defined."""
-    order = np.argsort(scenes, kind="stable")
-    groups = np.split(order, np.flatnonzero(np.diff(scenes[order])) + 1)
-    values = [srcc(scores[g], labels[g]) for g in groups if is_defined(scores[g], labels[g])]
-    return float(np.mean(values)) if values else math.nan
+    each = srcc_of_each(scores, labels, pd.factorize(scenes)[0])
+    return float(pd.Series(each).mean())

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
-from gsiqa.stats import bootstrap
+from gsiqa.stats import drawn
 from gsiqa.stats.agreement import agreement
+from gsiqa.stats.bootstrap import SceneDraws
 from gsiqa.stats.logistic import fit_logistic
 
 
@@ -27,15 +28,51 @@ def test_correlations_are_scipys(seed):
     assert np.isnan(row.srcc_low) and "too few scenes" in row.note
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_each_draw_equals_scipy_on_the_repeated_rows(seed):
-    scores, labels, scenes = tied_sample(seed)
-    counts = bootstrap.scene_draws(6, draws=20, seed=seed)
-    drawn = bootstrap.drawn_correlations(scores, labels, scenes, counts)
-    for draw in range(20):
-        x, y = (np.repeat(v, counts[scenes, draw].astype(int)) for v in (scores, labels))
-        assert drawn["srcc"][draw] == pytest.approx(stats.spearmanr(x, y)[0])
-        assert drawn["plcc"][draw] == pytest.approx(stats.pearsonr(x, y)[0])
+@pytest.mark.parametrize(("rows", "count"), [(60, 6), (61, 3), (90, 30), (500, 200)])
+def test_each_draw_equals_scipy_on_the_repeated_rows(rows, count):
+    """The larger counts take the paths for more scenes than draws, and for very many."""
+    scores, labels, scenes = tied_sample(count, rows, count)
+    scores[::2] += np.random.default_rng(0).normal(size=len(scores[::2]))
+    draws = SceneDraws(scenes, draws=12)
+    repeated = [
+        [np.repeat(values, counts[scenes]) for values in (scores, labels)]
+        for counts in draws.counts.T
+    ]
+    for ours, theirs in [
+        (drawn.srcc, stats.spearmanr),
+        (drawn.plcc, stats.pearsonr),
+        (drawn.krcc, stats.kendalltau),
+    ]:
+        expected = [theirs(x, y)[0] for x, y in repeated]
+        assert ours(scores, labels, draws) == pytest.approx(expected, abs=1e-12)
+
+
+def test_every_interval_is_the_percentiles_of_a_plain_bootstrap():
+    scores, labels, scenes = tied_sample(1)
+    row, fitted = agreement(scores, labels, scenes), fit_logistic(scores, labels).values
+    each = np.array(
+        [stats.spearmanr(scores[scenes == s], labels[scenes == s])[0] for s in range(6)]
+    )
+    counts = SceneDraws(scenes).counts.T
+    picks = [np.repeat(np.arange(60), repeats[scenes]) for repeats in counts]
+    plain = {
+        "plcc": [np.corrcoef(scores[i], labels[i])[0, 1] for i in picks],
+        "plcc_fitted": [np.corrcoef(fitted[i], labels[i])[0, 1] for i in picks],
+        "rmse": [np.sqrt(np.mean((fitted[i] - labels[i]) ** 2)) for i in picks],
+        "srcc_within_scene": [np.repeat(each, repeats).mean() for repeats in counts],
+    }
+    for name, values in plain.items():
+        ours = [getattr(row, f"{name}_{end}") for end in ("low", "high")]
+        assert ours == pytest.approx(np.percentile(values, [2.5, 97.5]))
+    assert row.plcc_mean == pytest.approx(np.mean(plain["plcc"]))
+
+
+def test_missing_values_are_counted_and_the_rest_is_measured():
+    scores, labels, scenes = tied_sample(0)
+    scores[:2], labels[2] = (np.nan, np.inf), np.nan
+    row = agreement(scores, labels, scenes)
+    assert (row.n, row.missing, row.note) == (57, 3, "3 of 60 rows missing")
+    assert row.srcc == pytest.approx(stats.spearmanr(scores[3:], labels[3:])[0])
 
 
 def test_draws_with_constant_scores_are_counted():
@@ -58,18 +95,24 @@ def test_the_logistic_fits_as_well_as_curve_fit():
     scores = rng.uniform(20, 40, 80)
     labels = curve(scores, 1, 5, 31, 0.6) + rng.normal(0, 0.2, 80)
     best, _ = optimize.curve_fit(curve, scores, labels, p0=(1, 5, 31, 0.6))
-    assert fit_logistic(scores, labels) == pytest.approx(curve(scores, *best), abs=2e-3)
+    assert fit_logistic(scores, labels).values == pytest.approx(curve(scores, *best), abs=2e-3)
 
 
 @pytest.mark.parametrize("shape", [lambda x: x, np.exp, np.sqrt])
 def test_curves_at_the_logistics_limits_are_fitted(shape):
     scores = np.linspace(0.5, 3, 18)
-    assert np.corrcoef(fit_logistic(scores, shape(scores)), shape(scores))[0, 1] > 0.999
+    assert np.corrcoef(fit_logistic(scores, shape(scores)).values, shape(scores))[0, 1] > 0.999
 
 
 @pytest.mark.parametrize(
     ("scores", "note"),
-    [([1, 2], "too few rows"), ([2] * 8, "constant"), ([1, 3, 2, 4], "logistic fit failed")],
+    [
+        ([], "too few rows"),
+        ([np.nan] * 4, "4 of 4 rows missing"),
+        ([1, 2], "too few rows"),
+        ([2] * 8, "constant"),
+        ([1, 3, 2, 4], "logistic fit failed"),
+    ],
 )
 def test_small_and_constant_sets_have_a_defined_answer(scores, note):
     row = agreement(np.array(scores, float), np.arange(len(scores)) * 1.0, np.zeros(len(scores)))

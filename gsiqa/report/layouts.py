@@ -1,0 +1,96 @@
+"""`metrics.csv` laid out for readers, and as the papers lay out their Table 4 and Table VIII."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from gsiqa.report.published import FIGURES, PrintedRow, PrintedTable
+from gsiqa.stats.agreement import FIT_FAILED, NO_INTERVAL
+from gsiqa.tables.typeset import UNDEFINED, Table, number
+
+MARKS = "The best is bold, the second best underlined."
+_HEADERS = [figure.upper() for figure in FIGURES]
+_NONE = (math.nan,) * len(FIGURES)
+
+
+def overview(title: str, metrics: pd.DataFrame, printed: PrintedTable | None = None) -> Table:
+    """A row for each scorer, and SRCC, PLCC and KRCC under each subset."""
+    scorers, subsets = _in_order(metrics, printed), list(dict.fromkeys(metrics["subset"]))
+    ours = metrics.set_index(["scorer", "subset"])[list(FIGURES)]
+    groups, rows, shaded = list(subsets), [], []
+    beside = printed is not None and len(subsets) == 1
+    for scorer in scorers:
+        rows.append([scorer, *(value for subset in subsets for value in ours.loc[scorer, subset])])
+        theirs = printed.row(scorer) if printed else None
+        if beside:
+            rows[-1] += _values(theirs, subsets)
+        elif theirs:
+            shaded.append(len(rows))
+            rows.append([f"printed: {theirs.title}", *_values(theirs, subsets)])
+    if beside:
+        groups = ["ours", "printed"]
+    frame = pd.DataFrame(rows, columns=_columns(groups))
+    others = [name for name in frame if beside and name[0] == "printed"]
+    caption = MARKS if len(scorers) > 1 else ""
+    if printed:
+        notes = _notes(printed, filter(None, map(printed.row, scorers)))
+        caption = f"{caption} Shaded: {printed.source}. {printed.caveat} {notes}".strip()
+    ranked = dict.fromkeys(frame.columns[1:], True)
+    return Table(title, frame, caption, ranked=ranked, shaded=[*shaded, *others])
+
+
+def not_run(printed: PrintedTable, scorers: Sequence[str]) -> list[Table]:
+    """The paper's rows for which we have no scorer, if there are any."""
+    ran = list(map(printed.row, scorers))
+    rest = [row for row in printed.rows.values() if row not in ran]
+    rows = [[row.title, *_values(row, printed.subsets)] for row in rest]
+    frame = pd.DataFrame(rows, columns=_columns(printed.subsets))
+    caption = f"As printed in {printed.source}; not run here. {_notes(printed, rest)}"
+    return [Table("The paper's other rows", frame, caption, shaded=frame.index)] if rest else []
+
+
+def details(title: str, metrics: pd.DataFrame) -> Table:
+    """Every figure, a row for each scorer and subset."""
+
+    def interval(row: pd.Series) -> str:
+        if pd.isna(row["srcc_low"]):
+            return "too few scenes" if NO_INTERVAL in row["note"] else UNDEFINED
+        return f"{number(row['srcc_low'], 3)} to {number(row['srcc_high'], 3)}"
+
+    names = {"scorer": "Scorer", "subset": "Subset", "n": "Rows", "missing": "Missing"}
+    names |= {"scenes": "Scenes", "srcc": "SRCC", "interval": "SRCC, 95% interval"}
+    names |= {"srcc_within_scene": "SRCC within scenes", "plcc": "PLCC", "krcc": "KRCC"}
+    names |= {"plcc_fitted": "PLCC fitted", "rmse": "RMSE fitted", "failed": "Fit"}
+    failed = metrics["note"].str.contains(FIT_FAILED).map({True: "failed", False: ""})
+    frame = metrics.assign(interval=metrics.apply(interval, axis=1), failed=failed)
+    shown = [name for name in names if name not in ("missing", "failed") or frame[name].any()]
+    caption = (
+        "Intervals come from 1,000 draws of whole scenes. Fitted figures follow a monotonic "
+        "logistic map. A dash is undefined: too few rows, or constant values."
+    )
+    return Table(title, frame[shown].rename(columns=names), caption)
+
+
+def _in_order(metrics: pd.DataFrame, printed: PrintedTable | None) -> list[str]:
+    """The paper's order on its data, and otherwise the order given."""
+    scorers = list(dict.fromkeys(metrics["scorer"]))
+    if printed is None:
+        return scorers
+    order = [*printed.rows.values(), None]
+    return sorted(scorers, key=lambda name: order.index(printed.row(name)))
+
+
+def _columns(groups: Sequence[str]) -> pd.MultiIndex:
+    figures = [(group, header) for group in groups for header in _HEADERS]
+    return pd.MultiIndex.from_tuples([("", "Scorer"), *figures])
+
+
+def _values(row: PrintedRow | None, subsets: Sequence[str]) -> list[float]:
+    triples = row.triples if row else {}
+    return [value for subset in subsets for value in triples.get(subset, _NONE)]
+
+
+def _notes(printed: PrintedTable, rows: Iterable[PrintedRow]) -> str:
+    notes = (printed.row_notes.get(row.scorer) for row in rows)
+    return " ".join(dict.fromkeys(filter(None, notes)))
