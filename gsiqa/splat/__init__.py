@@ -1,1 +1,5 @@
-"""Gaussian splats: the representation, a CPU rasteriser and codec-like distortions."""
+"""Gaussian splats: their files and cameras, a CPU rasteriser and a codec."""
+
+CODED_SUFFIX = ".gsvq"
+"""What `gsiqa compress` writes."""
+SPLAT_SUFFIXES = (".ply", ".splat", CODED_SUFFIX)

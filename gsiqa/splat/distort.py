@@ -13,11 +13,23 @@ from gsiqa.splat.gaussians import Gaussians
 FIT_SAMPLES = 4096
 
 
-def significant(gaussians: Gaussians, prune: float) -> np.ndarray:
-    """Indices that survive pruning a share by significance: opacity times largest section."""
-    section = np.sort(gaussians.scales, axis=1)[:, 1:].prod(axis=1)
-    ranked = np.argsort(gaussians.opacities * section, kind="stable")
-    return np.sort(ranked[round(prune * len(gaussians)) :])
+def significance(gaussians: Gaussians) -> Float[np.ndarray, " n"]:
+    """Opacity times the largest section."""
+    return gaussians.opacities * np.sort(gaussians.scales, axis=1)[:, 1:].prod(axis=1)
+
+
+def survivors(weights: Float[np.ndarray, " n"], prune: float) -> np.ndarray:
+    """The indices that are left when this share of the lightest is pruned; at least one."""
+    ranked = np.argsort(weights, kind="stable")
+    return np.sort(ranked[min(round(prune * len(weights)), len(weights) - 1) :])
+
+
+def fit_codebook(sample: Float[np.ndarray, "n d"], size: int) -> Float[np.ndarray, "size d"]:
+    """k-means, started from the first vectors of a shuffled sample."""
+    with warnings.catch_warnings():
+        # An empty cluster keeps its place, which only leaves one code unused.
+        warnings.filterwarnings("ignore", "One of the clusters is empty")
+        return kmeans2(sample, sample[:size], iter=8, minit="matrix")[0]
 
 
 def quantise_shapes(gaussians: Gaussians, codebook: int, rng: np.random.Generator) -> Gaussians:
@@ -50,8 +62,5 @@ def _nearest_codes(
     if size >= len(vectors):
         return vectors
     sample = vectors[rng.permutation(len(vectors))[: max(FIT_SAMPLES, 4 * size)]]
-    with warnings.catch_warnings():
-        # An empty cluster keeps its place, which only leaves one code unused.
-        warnings.filterwarnings("ignore", "One of the clusters is empty")
-        codes, _ = kmeans2(sample, sample[:size], iter=8, minit="matrix")
+    codes = fit_codebook(sample, size)
     return codes[vq(vectors, codes)[0]]

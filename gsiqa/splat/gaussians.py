@@ -6,6 +6,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 from jaxtyping import Float32
 
+MAX_GAUSSIANS = 50_000_000
+
 
 @dataclass(frozen=True)
 class Gaussians:
@@ -32,3 +34,11 @@ class Gaussians:
     @classmethod
     def join(cls, parts: Sequence["Gaussians"]) -> "Gaussians":
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+
+def check_count(count: int) -> None:
+    """For readers, before they load anything."""
+    if not count:
+        raise ValueError("it holds no Gaussians")
+    if count > MAX_GAUSSIANS:
+        raise ValueError(f"it holds {count:,} Gaussians, and the limit is {MAX_GAUSSIANS:,}")

@@ -10,7 +10,6 @@ from gsiqa.splat.camera import Camera
 from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.harmonics import fill_basis
 
-NEAR = 0.2
 MIN_ALPHA = 1 / 255
 DILATION = 0.3
 """Variance in pixels² added on the screen, so that no Gaussian falls between pixels."""
@@ -32,6 +31,7 @@ def project(gaussians: Gaussians, camera: Camera) -> Float32[np.ndarray, "visibl
         float(camera.fy),
         camera.width,
         camera.height,
+        float(camera.near),
     )
     # Positive floats sort as their bits do; the index breaks ties the same way on every machine.
     keys = splats[:, DEPTH].view(np.uint32).astype(np.int64) << 32 | np.arange(len(splats))
@@ -78,6 +78,7 @@ def _project(
     fy: float,
     width: int,
     height: int,
+    near: float,
 ) -> np.ndarray:
     splats = np.empty((len(means), 12), np.float32)
     basis = np.empty(16, np.float32)
@@ -87,7 +88,7 @@ def _project(
     for i in range(len(means)):
         dx, dy, dz = means[i, 0] - position[0], means[i, 1] - position[1], means[i, 2] - position[2]
         depth = dx * axes[0, 2] + dy * axes[1, 2] + dz * axes[2, 2]
-        if depth <= NEAR or opacities[i] <= MIN_ALPHA:
+        if depth <= near or opacities[i] <= MIN_ALPHA:
             continue
         slope_x = (dx * axes[0, 0] + dy * axes[1, 0] + dz * axes[2, 0]) / depth
         slope_y = (dx * axes[0, 1] + dy * axes[1, 1] + dz * axes[2, 1]) / depth

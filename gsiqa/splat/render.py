@@ -1,9 +1,10 @@
 """A tile rasteriser: ellipses are binned into tiles and blended front to back.
 
-The kernels release the GIL, so callers render several views at once on threads.
+The kernels release the GIL, so threads can share one view's rows of tiles, or take a view each.
 """
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from jaxtyping import Float32, UInt8
@@ -13,20 +14,37 @@ from gsiqa.splat import project as p
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.gaussians import Gaussians
 
+Colour = tuple[float, float, float]
+
 TILE = 32
+BATCH = 16384
+"""Splats binned at once. It bounds the bins' memory, and later batches skip the closed tiles."""
 MAX_ALPHA = 0.99
 OPAQUE = 1e-4
 """A pixel whose transmittance is below this takes no more colour."""
 
 
 def render(
-    gaussians: Gaussians, camera: Camera, background: tuple[float, float, float] = (0, 0, 0)
+    gaussians: Gaussians, camera: Camera, background: Colour = (0, 0, 0), threads: int = 1
 ) -> Float32[np.ndarray, "height width 3"]:
-    """Colours from 0 to about 1, unclipped."""
+    """Colours from 0 to about 1, unclipped. They do not depend on the number of threads."""
     splats = p.project(gaussians, camera)
-    starts, members = _bin(splats, camera.width, camera.height)
-    behind = np.array(background, dtype=np.float32)
-    return _blend(splats, starts, members, behind, camera.width, camera.height)
+    image = np.zeros((camera.height, camera.width, 3), np.float32)
+    clear = np.ones((camera.height, camera.width), np.float32)
+    heights, widths = (np.diff([*range(0, side, TILE), side]) for side in clear.shape)
+
+    def draw_rows(first: int) -> None:
+        open_pixels = np.zeros((len(heights), len(widths)), np.int64)
+        open_pixels[first::threads] = np.outer(heights[first::threads], widths)
+        for start in range(0, len(splats), BATCH):
+            batch = splats[start : start + BATCH]
+            starts, members = _bin(batch, open_pixels, camera.width, camera.height)
+            _blend(batch, starts, members, open_pixels.ravel(), image, clear)
+
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(draw_rows, range(threads)))
+    _add_background(image, clear, np.array(background, dtype=np.float32))
+    return image
 
 
 def to_bytes(image: Float32[np.ndarray, "height width 3"]) -> UInt8[np.ndarray, "height width 3"]:
@@ -40,9 +58,11 @@ def _span(centre: float, reach: float, low: int, high: int) -> tuple[int, int]:
 
 
 @njit(nogil=True, cache=True)
-def _bin(splats: np.ndarray, width: int, height: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each tile's splats, by a counting sort that keeps their depth order."""
-    across, down = -(-width // TILE), -(-height // TILE)
+def _bin(
+    splats: np.ndarray, open_pixels: np.ndarray, width: int, height: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each open tile's splats, by a counting sort that keeps their depth order."""
+    down, across = open_pixels.shape
     starts = np.zeros(across * down + 2, np.int64)
     members = np.empty(0, np.int32)
     for filling in (False, True):
@@ -51,6 +71,8 @@ def _bin(splats: np.ndarray, width: int, height: int) -> tuple[np.ndarray, np.nd
             top, bottom = _span(splats[i, p.Y], splats[i, p.REACH_Y], 0, height)
             for row in range(top // TILE, (bottom - 1) // TILE + 1):
                 for column in range(left // TILE, (right - 1) // TILE + 1):
+                    if open_pixels[row, column] == 0:
+                        continue
                     tile = row * across + column
                     if filling:
                         members[starts[tile + 1]] = i
@@ -69,26 +91,27 @@ def _blend(
     splats: np.ndarray,
     starts: np.ndarray,
     members: np.ndarray,
-    background: np.ndarray,
-    width: int,
-    height: int,
-) -> np.ndarray:
-    image = np.zeros((height, width, 3), np.float32)
-    clear = np.ones((height, width), np.float32)
+    open_pixels: np.ndarray,
+    image: np.ndarray,
+    clear: np.ndarray,
+) -> None:
+    height, width = clear.shape
     across = -(-width // TILE)
     for tile in range(len(starts) - 1):
         x0, y0 = tile % across * TILE, tile // across * TILE
         x1, y1 = min(x0 + TILE, width), min(y0 + TILE, height)
-        open_pixels = (x1 - x0) * (y1 - y0)
         for i in members[starts[tile] : starts[tile + 1]]:
-            open_pixels -= _draw(splats[i], image, clear, x0, x1, y0, y1)
-            if open_pixels == 0:
+            open_pixels[tile] -= _draw(splats[i], image, clear, x0, x1, y0, y1)
+            if open_pixels[tile] == 0:
                 break
-    for y in range(height):
-        for x in range(width):
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def _add_background(image: np.ndarray, clear: np.ndarray, background: np.ndarray) -> None:
+    for y in range(image.shape[0]):
+        for x in range(image.shape[1]):
             for channel in range(3):
                 image[y, x, channel] += clear[y, x] * background[channel]
-    return image
 
 
 @njit(nogil=True, cache=True, fastmath=True, inline="always")

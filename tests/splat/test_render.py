@@ -5,19 +5,8 @@ from scipy.special import sph_harm_y
 
 from gsiqa.splat import distort
 from gsiqa.splat.camera import Camera
-from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.render import render
-
-
-def cloud(count, seed, coefficients=16):
-    rng = np.random.default_rng(seed)
-    return Gaussians(
-        rng.normal(0, 0.4, (count, 3)),
-        np.exp(rng.normal(-2.6, 0.7, (count, 3))),
-        rng.normal(size=(count, 4)),
-        rng.uniform(0, 1, count),
-        rng.normal(0, 0.4, (count, coefficients, 3)),
-    )
+from tests.splats import cloud
 
 
 def real_harmonics(direction):
@@ -60,6 +49,14 @@ def test_matches_the_splatting_equations(seed, coefficients):
     assert np.abs(render(gaussians, camera, (0.2, 0.4, 1)) - expected).max() < 5e-4
 
 
+def test_threads_and_batches_change_no_pixel(monkeypatch):
+    gaussians = cloud(4000, 0)
+    camera = Camera.looking_at((2, 1, 1), (0, 0, 0), 131, 100, fov_degrees=40)
+    whole = render(gaussians, camera)
+    monkeypatch.setattr("gsiqa.splat.render.BATCH", 37)
+    assert np.array_equal(render(gaussians, camera, threads=3), whole)
+
+
 def test_what_is_behind_the_camera_is_not_drawn():
     camera = Camera.looking_at((4, 0, 0), (9, 0, 0), 16, 16, fov_degrees=60)
     assert (render(cloud(50, 0), camera, (1, 1, 1)) == 1).all()
@@ -69,7 +66,7 @@ def test_pruning_keeps_the_most_significant():
     gaussians = cloud(100, 0)
     weight = gaussians.opacities * gaussians.scales.prod(1) / gaussians.scales.min(1)
     assert (
-        distort.significant(gaussians, 0.7).tolist()
+        distort.survivors(distort.significance(gaussians), 0.7).tolist()
         == np.flatnonzero(weight > np.quantile(weight, 0.7)).tolist()
     )
 

@@ -26,7 +26,7 @@ def compress_all_levels(scene: Gaussians, name: str, seed: int) -> Iterator[Comp
     rng = generator_for("codec", name, seed)
     colours = {level: distort.quantise_colours(scene, size, rng) for level, size in COLOUR.items()}
     for geometry_level, (prune, codebook) in GEOMETRY.items():
-        kept = distort.significant(scene, prune)
+        kept = distort.survivors(distort.significance(scene), prune)
         shaped = distort.quantise_shapes(scene.take(kept), codebook, rng)
         for color_level, coloured in colours.items():
             model = replace(shaped, harmonics=coloured.harmonics[kept])

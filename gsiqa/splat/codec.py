@@ -1,0 +1,81 @@
+"""Compress a trained splat by pruning and vector quantisation, with no fine-tuning."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from jaxtyping import Float
+from scipy.cluster.vq import vq
+from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
+
+from gsiqa.seeds import generator_for
+from gsiqa.splat.coded import CodedModel, Quantised
+from gsiqa.splat.distort import FIT_SAMPLES, fit_codebook, significance, survivors
+from gsiqa.splat.gaussians import Gaussians
+
+
+@dataclass(frozen=True)
+class Setting:
+    prune: float
+    """The share of the Gaussians that is dropped."""
+    shape_codes: int
+    """The size of the codebook of shapes, and of that of rotations."""
+    colour_codes: int
+
+
+class Codec:
+    """Fits each codebook once, so that a parameter's effect is the same at all others' levels."""
+
+    def __init__(self, gaussians: Gaussians, seed: int = 0) -> None:
+        self.gaussians, self.weights = gaussians, _seen_from_the_middle(gaussians)
+        self.sizes, shapes, rotations = _longest_axis_first(gaussians)
+        colours = gaussians.harmonics.reshape(len(gaussians), -1)
+        self._vectors = {"shapes": shapes, "rotations": rotations, "colours": colours}
+        # A draw without replacement in proportion to weight: codes go where they are seen.
+        luck = generator_for("codec", seed).exponential(size=len(gaussians))
+        self._drawn = np.argsort(-self.weights / luck, kind="stable")
+        self._quantised = cache(self._quantise)
+
+    def encode(self, setting: Setting) -> CodedModel:
+        kept = survivors(self.weights, setting.prune)
+        return CodedModel(
+            self.gaussians.means[kept],
+            self.sizes[kept],
+            self.gaussians.opacities[kept],
+            self._quantised("shapes", setting.shape_codes).take(kept),
+            self._quantised("rotations", setting.shape_codes).take(kept),
+            self._quantised("colours", setting.colour_codes).take(kept),
+        )
+
+    def _quantise(self, name: str, size: int) -> Quantised:
+        vectors = self._vectors[name]
+        if size >= len(vectors):
+            return Quantised(vectors, np.arange(len(vectors)))
+        codes = fit_codebook(vectors[self._drawn[: max(FIT_SAMPLES, 4 * size)]], size)
+        if vectors.shape[1] <= 4:
+            return Quantised(codes, KDTree(codes).query(vectors)[1])
+        # SciPy holds every distance at once, which for a whole scene is gigabytes.
+        parts = np.array_split(vectors, -(-len(vectors) // 1024))
+        return Quantised(codes, np.concatenate([vq(part, codes)[0] for part in parts]))
+
+
+def _seen_from_the_middle(gaussians: Gaussians) -> Float[np.ndarray, " n"]:
+    """Significance in perspective, or else the huge Gaussians of a far sky would outrank all."""
+    distances = np.linalg.norm(gaussians.means - np.median(gaussians.means, axis=0), axis=1)
+    usual = max(float(np.median(distances)), 1e-9)
+    return significance(gaussians) / np.square(distances.clip(min=usual))
+
+
+def _longest_axis_first(gaussians: Gaussians) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Sizes, shapes and rotations in one of the 48 forms that describe the same ellipsoid."""
+    order = np.argsort(-gaussians.scales, axis=1, kind="stable")
+    scales = np.take_along_axis(gaussians.scales, order, axis=1).clip(min=1e-12)
+    axes = Rotation.from_quat(gaussians.rotations, scalar_first=True).as_matrix()
+    axes = np.take_along_axis(axes, order[:, None], axis=2)
+    axes[:, :, 2] = np.cross(axes[:, :, 0], axes[:, :, 1])
+    w, x, y, z = Rotation.from_matrix(axes).as_quat(scalar_first=True).T
+    # Half a turn about any of its axes changes nothing. Take the form that turns least.
+    forms = np.array([[w, x, y, z], [-x, w, z, -y], [-y, -z, w, x], [-z, y, -x, w]], np.float32)
+    rotations = forms[abs(forms[:, 0]).argmax(axis=0), :, np.arange(len(w))]
+    return scales[:, 0], scales / scales[:, :1], rotations * np.sign(rotations[:, :1])
