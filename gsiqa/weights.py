@@ -13,27 +13,33 @@ from gsiqa.errors import GsiqaError
 from gsiqa.files import locked
 
 SUFFIXES = (".safetensors", ".pth", ".pt", ".pyth", ".bin")
+TRAINING_ADVICE = """, add model.pretrained=DIR
+  model.init=CKPT starts from a checkpoint, such as one from `gsiqa import-weights`
+  recipe=quick, if this was the paper recipe, uses other and smaller weights
+  model.pretrained=false starts from random weights, which learn far less"""
 
 
 @dataclass(frozen=True)
 class WeightStore:
     folder: Path | None = None
     """If given, the only place looked in: nothing is downloaded."""
+    advice: str = TRAINING_ADVICE
+    """Ends the message for weights that cannot be had: how to name a folder, and other ways."""
 
-    def timm(self, name: str) -> Path:
+    def timm(self, name: str, file: str = "model.safetensors") -> Path:
         page = f"https://huggingface.co/timm/{name}"
         if self.folder:
             return self._in_folder(name, page)
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
         # Looking in the cache first means that a repeated run makes no request at all.
-        cached = try_to_load_from_cache(f"timm/{name}", "model.safetensors")
+        cached = try_to_load_from_cache(f"timm/{name}", file)
         if isinstance(cached, str):
             return Path(cached)
         try:
-            return Path(hf_hub_download(f"timm/{name}", "model.safetensors"))
+            return Path(hf_hub_download(f"timm/{name}", file))
         except Exception as error:
-            raise _unavailable(
+            raise self._unavailable(
                 name, page, f"the download failed ({type(error).__name__})"
             ) from error
 
@@ -50,7 +56,7 @@ class WeightStore:
                         url, str(path), checksum[1] if checksum else None
                     )
                 except (OSError, RuntimeError) as error:
-                    raise _unavailable(name, url, f"the download failed ({error})") from error
+                    raise self._unavailable(name, url, f"the download failed ({error})") from error
         return path
 
     def _in_folder(self, name: str, origin: str) -> Path:
@@ -58,7 +64,14 @@ class WeightStore:
         for suffix in SUFFIXES:
             if (path := self.folder / f"{name}{suffix}").is_file():
                 return path
-        raise _unavailable(name, origin, f"they are not in {self.folder}")
+        raise self._unavailable(name, origin, f"they are not in {self.folder}")
+
+    def _unavailable(self, name: str, origin: str, cause: str) -> GsiqaError:
+        suffix = Path(origin).suffix if Path(origin).suffix in SUFFIXES else ".safetensors"
+        return GsiqaError(
+            f"The pretrained weights {name} cannot be had: {cause}. Ways on:\n"
+            f"  fetch them from {origin}, save as DIR/{name}{suffix}{self.advice}"
+        )
 
 
 def read_tensors(path: Path) -> Any:
@@ -78,14 +91,3 @@ def read_tensors(path: Path) -> Any:
                 "If you trust it, load it with its authors' code and save its state_dict() alone."
             ) from error
         raise GsiqaError(f"{path} is damaged or is not a file of PyTorch weights.") from error
-
-
-def _unavailable(name: str, origin: str, cause: str) -> GsiqaError:
-    suffix = Path(origin).suffix if Path(origin).suffix in SUFFIXES else ".safetensors"
-    return GsiqaError(
-        f"The pretrained weights {name} cannot be had: {cause}. Ways on:\n"
-        f"  fetch them from {origin}, save as DIR/{name}{suffix}, add model.pretrained=DIR\n"
-        "  model.init=CKPT starts from a checkpoint, such as one from `gsiqa import-weights`\n"
-        "  recipe=quick, if this was the paper recipe, uses other and smaller weights\n"
-        "  model.pretrained=false starts from random weights, which learn far less"
-    )
