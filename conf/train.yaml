@@ -42,6 +42,8 @@ optim:
   decay_epochs: null
   decay_backbone: true
   head_only_epochs: 0
+  head_only_name: null
+  head_only_lr: null
   averaging: 0
   patience: null
 

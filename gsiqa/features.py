@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from gsiqa.backbones.resnet import with_norms_folded
+from gsiqa.backbones.folding import for_scoring
 from gsiqa.hardware import Precision, autocast, resolved
 from gsiqa.samplers.base import Sampler
 from gsiqa.seeds import digest
@@ -36,7 +36,7 @@ class Extractor:
 
     @cached_property
     def _fast(self) -> nn.Module:
-        return with_norms_folded(self.frozen)
+        return for_scoring(self.frozen)
 
     @torch.no_grad()
     def __call__(self, pixels: np.ndarray) -> np.ndarray:

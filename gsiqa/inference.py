@@ -35,8 +35,9 @@ def raw_scores(
 
 
 def _chunks(views: Tensors, device: torch.device) -> list[Tensors]:
-    if len(views) > 1:
+    if len({len(view) for view in views.values()}) > 1:
         return [views]
-    ((name, view),) = views.items()
-    at_once = BYTES_AT_ONCE.get(device.type, BYTES_AT_ONCE["other"]) // view[0].numel()
-    return [{name: chunk} for chunk in view.split(max(1, at_once))]
+    each = sum(view[0].numel() for view in views.values())
+    at_once = max(1, BYTES_AT_ONCE.get(device.type, BYTES_AT_ONCE["other"]) // each)
+    pieces = zip(*(view.split(at_once) for view in views.values()), strict=True)
+    return [dict(zip(views, piece, strict=True)) for piece in pieces]

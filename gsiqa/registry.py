@@ -82,6 +82,11 @@ networks = Registry(
     {
         "maniqa": "gsiqa.networks.maniqa:Maniqa",
         "hyperiqa": "gsiqa.networks.hyperiqa:HyperIqa",
+        "dbcnn": "gsiqa.networks.dbcnn:Dbcnn",
+        "tres": "gsiqa.networks.tres:Tres",
+        "stairiqa": "gsiqa.networks.stairiqa:StairIqa",
+        "musiq": "gsiqa.networks.musiq:Musiq",
+        "liqe": "gsiqa.networks.liqe:Liqe",
         "fastvqa": "gsiqa.networks.fastvqa:FastVqa",
         "dover": "gsiqa.networks.dover:Dover",
         "simplevqa": "gsiqa.networks.simplevqa:SimpleVqa",
@@ -93,6 +98,8 @@ samplers = Registry(
     "gsiqa.samplers",
     {
         "crops": "gsiqa.samplers.crops:Crops",
+        "crop_sets": "gsiqa.samplers.crop_sets:CropSets",
+        "multiscale": "gsiqa.samplers.multiscale:Multiscale",
         "fragments": "gsiqa.samplers.fragments:Fragments",
         "fragments_and_resized": "gsiqa.samplers.fragments:FragmentsAndResized",
         "key_frames": "gsiqa.samplers.key_frames:KeyFrames",
@@ -107,6 +114,8 @@ losses = Registry(
         "mse": "gsiqa.losses:Mse",
         "l1_rank": "gsiqa.losses:L1Rank",
         "correlation_rank": "gsiqa.losses:CorrelationRank",
+        "mirrored_triplets": "gsiqa.losses:MirroredTriplets",
+        "fidelity": "gsiqa.losses:Fidelity",
     },
 )
 datasets = Registry(

@@ -20,6 +20,16 @@ EXACT = ["trainer.accelerator=cpu", "trainer.precision=32"]
 TINY = {
     "maniqa": ["sampler.size=64", "network.blocks=[0]", "network.width=16", "sampler.eval_crops=2"],
     "hyperiqa": ["sampler.size=64", "sampler.eval_crops=2", "sampler.train_crops=2"],
+    "dbcnn": ["sampler.size=32", "network.convolutions=2", "sampler.eval_crops=whole"],
+    **dict.fromkeys(
+        ("tres", "stairiqa"),
+        (
+            *("sampler.size=32", "sampler.eval_crops=2", "sampler.train_crops=2"),
+            "network.depths=[1,1,1,1]",
+        ),
+    ),
+    "musiq": ["sampler.long_sides=[32,64]", "sampler.train_patches=4", "network.layers=1"],
+    "liqe": ["sampler.size=32", "network.image_blocks=1", "sampler.eval_crops=2"],
     **dict.fromkeys(
         ("fastvqa", "fastvqa_m", "fastervqa"), ("sampler.grid=2", "network.depths=[2,1]")
     ),

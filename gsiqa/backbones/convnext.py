@@ -16,9 +16,14 @@ class ConvNextStages(TimmBackbone):
         super().__init__(name, **({"depths": tuple(depths)} if depths else {}))
         self.model.head = nn.Identity()
         self.widths: list[int] = [info["num_chs"] for info in self.model.feature_info]
+        self.stem_width = self.widths[0]
         self.to(memory_format=torch.channels_last)
 
-    def forward(self, images: Float[Tensor, "batch 3 height width"]) -> list[Tensor]:
-        """The outputs of stages 1 to 4, at strides 4 to 32."""
-        images = images.contiguous(memory_format=torch.channels_last)
-        return self.model.forward_intermediates(images, intermediates_only=True)
+    def forward(
+        self, images: Float[Tensor, "batch 3 height width"], with_stem: bool = False
+    ) -> list[Tensor]:
+        """As `ResNetStages` gives them."""
+        maps = [self.model.stem(images.contiguous(memory_format=torch.channels_last))]
+        for stage in self.model.stages:
+            maps.append(stage(maps[-1]))
+        return maps if with_stem else maps[1:]

@@ -2,10 +2,25 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
 from torch import Tensor
 
+from gsiqa.errors import GsiqaError
+
 State = dict[str, Tensor]
+
+WRAPPERS = ("state_dict", "model_state_dict", "params")
+
+
+def unwrapped(content: object, origin: Path) -> State:
+    """The weights in a file that a training script saved."""
+    if isinstance(content, dict):
+        content = next((content[key] for key in WRAPPERS if key in content), content)
+    if not isinstance(content, dict) or not all(isinstance(v, Tensor) for v in content.values()):
+        raise GsiqaError(f"{origin} does not hold a state dict of the authors' network.")
+    # DataParallel puts this before every name.
+    return {name.removeprefix("module."): tensor for name, tensor in content.items()}
 
 
 def renamed(state: State, rules: Mapping[str, str | None]) -> State:

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from hydra.errors import HydraException
-from torch import Tensor
 
 from gsiqa import checkpoint, registry
+from gsiqa.backbones.state import unwrapped
 from gsiqa.cli import data
 from gsiqa.cli.config import compose_recipe
 from gsiqa.cli.console import one_message
@@ -24,9 +24,12 @@ def run(model: str, file: Path, out: Path, overrides: list[str]) -> None:
     if not model_options(config).pretrained:
         raise GsiqaError("model.pretrained=false would leave random weights in the import.")
     published = config.get("published", {})
-    config["network"] |= published.get("network", {})
+    asked = {override.partition("=")[0].lstrip("+") for override in overrides}
+    for key, value in published.get("network", {}).items():
+        if f"network.{key}" not in asked:
+            config["network"][key] = value
     network = registry.networks.build(config["network"])
-    state = network.from_authors(_state(file))
+    state = network.from_authors(unwrapped(read_tensors(file), file), **published.get("file", {}))
     if hasattr(network, "frozen"):
         # The authors' files leave out the part that is never trained.
         load_pretrained(network.frozen, model_options(config))
@@ -43,13 +46,3 @@ def run(model: str, file: Path, out: Path, overrides: list[str]) -> None:
     card = bare_card(config, preparation, maps).model_copy(update={"notes": [note]})
     checkpoint.save(out, checkpoint.contents(card, network))
     print(f"Wrote {out}")
-
-
-def _state(file: Path) -> dict[str, Tensor]:
-    state = read_tensors(file)
-    if isinstance(state, dict):
-        state = state.get("state_dict", state)
-    if not isinstance(state, dict) or not all(isinstance(v, Tensor) for v in state.values()):
-        raise GsiqaError(f"{file} does not hold a state dict of the authors' network.")
-    # DataParallel puts this before every name.
-    return {name.removeprefix("module."): tensor for name, tensor in state.items()}

@@ -7,8 +7,7 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from gsiqa.backbones.convnext import ConvNextStages
-from gsiqa.backbones.resnet import ResNetStages
+from gsiqa.backbones.stages import Depths, four_stages
 from gsiqa.backbones.state import State, as_linear, renamed
 from gsiqa.errors import GsiqaError
 from gsiqa.output import Output
@@ -22,15 +21,14 @@ class HyperIqa(nn.Module):
     def __init__(
         self,
         backbone: str = "resnet50.tv_in1k",
-        depths: tuple[int, int, int, int] | None = None,
+        depths: Depths = None,
         size: int = 224,
     ) -> None:
         super().__init__()
         if size % 32 or size < 64:
             raise GsiqaError(f"HyperIQA needs crops of 64, 96, 128 ... pixels, not {size}.")
         grid = size // 32
-        convnext = backbone.startswith("convnext")
-        self.trunk = ConvNextStages(backbone, depths) if convnext else ResNetStages(backbone)
+        self.trunk = four_stages(backbone, depths)
         self.content = Content(self.trunk.widths, grid)
         self.generator = Generator(self.trunk.widths[-1], grid)
 

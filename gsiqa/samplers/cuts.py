@@ -13,6 +13,15 @@ from gsiqa.media.base import Frame, Media
 Slot = tuple[int, ...]
 
 
+def resized(
+    pixels: Frame, height: int, width: int, antialias: bool, mode: str = "bilinear"
+) -> Frame:
+    """In eight bits."""
+    image = torch.from_numpy(np.require(pixels, requirements="W"))[None].permute(0, 3, 1, 2)
+    image = F.interpolate(image, (height, width), mode=mode, antialias=antialias)
+    return image[0].permute(1, 2, 0).contiguous().numpy()
+
+
 class SharedFrame:
     """One decoded frame. Each size of it is made once, however many cuts want it."""
 
@@ -22,12 +31,8 @@ class SharedFrame:
         self._sizes = {(self.height, self.width, smooth): pixels for smooth in (False, True)}
 
     def resized(self, height: int, width: int, antialias: bool) -> Frame:
-        """Bilinear, in eight bits."""
         if (height, width, antialias) not in self._sizes:
-            pixels = self.pixels if self.pixels.flags.writeable else self.pixels.copy()
-            image = torch.from_numpy(pixels)[None].permute(0, 3, 1, 2)
-            image = F.interpolate(image, (height, width), mode="bilinear", antialias=antialias)
-            self._sizes[height, width, antialias] = image[0].permute(1, 2, 0).contiguous().numpy()
+            self._sizes[height, width, antialias] = resized(self.pixels, height, width, antialias)
         return self._sizes[height, width, antialias]
 
     def with_short_side(self, side: int, antialias: bool = True) -> Frame:

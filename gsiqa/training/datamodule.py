@@ -73,7 +73,7 @@ class QualityData(LightningDataModule):
 
     def _stack(self, tensors: list[Tensor]) -> Tensor:
         if len({tensor.shape for tensor in tensors}) > 1:
-            # Only the features of videos differ, in length.
+            # Sequences differ in length: a video's features, or an image's patches.
             tensors = list(pad_sequence([t[0] for t in tensors], batch_first=True).unsqueeze(1))
         shape, dtype = (len(tensors), *tensors[0].shape), tensors[0].dtype
         return torch.stack(tensors, out=torch.empty(shape, dtype=dtype, pin_memory=self.source.pin))

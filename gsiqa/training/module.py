@@ -11,10 +11,10 @@ from torch import Tensor, nn
 
 from gsiqa import checkpoint, distributed, inference
 from gsiqa.backbones.base import backbones_of
+from gsiqa.backbones.folding import for_scoring
 from gsiqa.card import Card, Epoch
 from gsiqa.hardware import Precision
 from gsiqa.losses import Loss
-from gsiqa.output import Output
 from gsiqa.samplers.base import Sampler
 from gsiqa.score_map import ScoreMap
 from gsiqa.seeds import seed_for
@@ -23,6 +23,8 @@ from gsiqa.training.averaging import update_average
 from gsiqa.training.datamodule import Batch
 from gsiqa.training.optim import Optim
 from gsiqa.views import Tensors
+
+FIRST_PHASE = "gsiqa_first_phase"
 
 
 class QualityModule(LightningModule):
@@ -40,6 +42,9 @@ class QualityModule(LightningModule):
         self.network, self.sampler, self.loss, self.optim = network, sampler, loss, optim
         self.average = copy.deepcopy(network).requires_grad_(False) if optim.averaging else None
         self.card, self.val_labels, self.seed = card, val_labels, seed
+        self._first_phase = optim.first_phase_epochs > 0
+        self._validated: list[nn.Module] = []
+        """The scoring copy, in a list so that it is no submodule, and is never saved."""
         self._val_scores: dict[int, dict[str, Tensor]] = {}
         self._val_metrics: dict[str, float | None] = {}
         self._backbones = [
@@ -64,9 +69,9 @@ class QualityModule(LightningModule):
         total_steps = self.trainer.estimated_stepping_batches  # also counts the batches
         # Under mixed precision, Lightning refuses to clip a fused optimiser's gradients.
         fused = not self.trainer.gradient_clip_val
-        optimizer, schedule = self.optim.build(
-            self.network, self.steps_per_epoch, total_steps, fused
-        )
+        optim = self.optim.first_phase() if self._first_phase else self.optim
+        steps = total_steps - self.optim.first_phase_epochs * self.steps_per_epoch
+        optimizer, schedule = optim.build(self.network, self.steps_per_epoch, steps, fused)
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
     def on_train_batch_start(self, batch: Batch, batch_idx: int) -> None:
@@ -75,6 +80,9 @@ class QualityModule(LightningModule):
         torch.manual_seed(seed)
         if self.optim.head_only_epochs:
             self._train_backbones(self.current_epoch >= self.optim.head_only_epochs)
+        if self._first_phase and self.current_epoch >= self.optim.first_phase_epochs:
+            self._first_phase = False
+            self.trainer.strategy.setup_optimizers(self.trainer)
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
         size = len(batch["target"])
@@ -85,23 +93,25 @@ class QualityModule(LightningModule):
             return distributed.global_batch(scores.float().view(size, -1).mean(1))
 
         with torch.autocast(self.device.type, enabled=False):
-            parts = {name: joined(scores) for name, scores in output.parts.items()}
-            return self.loss(Output(joined(output.score), parts), joined(batch["target"]))
+            return self.loss(output.mapped(joined), joined(batch["target"]))
 
     def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
         super().optimizer_step(*args, **kwargs)
         if self.average is not None:
             update_average(self.average, self.network, self.optim.averaging, self.global_step)
 
+    def on_validation_epoch_start(self) -> None:
+        self._validated = [for_scoring(self.scoring_network)]
+
     def validation_step(self, batch: tuple[int, Tensors], batch_idx: int) -> None:
         row, views = batch
         precision = cast(Precision, self.trainer.precision)
-        raw = inference.raw_scores(self.scoring_network, self.sampler, views, precision)
+        raw = inference.raw_scores(self._validated[0], self.sampler, views, precision)
         self._val_scores[row] = raw
 
     def on_validation_epoch_end(self) -> None:
         mine = {row: {k: float(v) for k, v in raw.items()} for row, raw in self._val_scores.items()}
-        self._val_scores = {}
+        self._val_scores, self._validated = {}, []
         scored = {row: raw for share in distributed.gather(mine) for row, raw in share.items()}
         rows = sorted(scored)
         if self.trainer.sanity_checking or not rows:
@@ -124,6 +134,11 @@ class QualityModule(LightningModule):
 
     def on_save_checkpoint(self, content: dict[str, Any]) -> None:
         content.update(checkpoint.contents(self.card, self.scoring_network))
+        content[FIRST_PHASE] = self._first_phase
+
+    def on_load_checkpoint(self, content: dict[str, Any]) -> None:
+        # Says which optimiser the saved state is of, before that is built.
+        self._first_phase = content.get(FIRST_PHASE, False)
 
     def _train_backbones(self, train: bool) -> None:
         for backbone in self._backbones:

@@ -2,19 +2,23 @@
 
 import math
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from functools import partial
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import nn
-from torch.optim import Adam, AdamW, Optimizer
+from torch.optim import SGD, Adam, AdamW, Optimizer
 from torch.optim.lr_scheduler import LambdaLR
 
 from gsiqa.backbones.base import backbones_of
 
+Name = Literal["adam", "adamw", "sgd"]
+OPTIMIZERS: dict[str, Any] = {"adam": Adam, "adamw": AdamW, "sgd": partial(SGD, momentum=0.9)}
+
 
 @dataclass(frozen=True)
 class Optim:
-    name: Literal["adam", "adamw"] = "adamw"
+    name: Name = "adamw"
     lr: PositiveFloat = 1e-3
     backbone_lr: NonNegativeFloat | None = None
     """Defaults to `lr`."""
@@ -28,10 +32,22 @@ class Optim:
     """For `steps`: the epochs after which to decay, or one number for every so many."""
     decay_backbone: bool = True
     head_only_epochs: NonNegativeInt = 0
+    head_only_name: Name | None = None
+    head_only_lr: PositiveFloat | None = None
+    """Either gives those epochs an optimiser of their own, at a constant rate. The main one and
+    its schedule then start after them."""
     averaging: Annotated[float, Field(ge=0, lt=1)] = 0.0
     """The decay of a moving average of the weights, which is then what is validated and saved."""
     patience: PositiveInt | None = None
     """Stop after this many validations without a better SRCC."""
+
+    @property
+    def first_phase_epochs(self) -> int:
+        return self.head_only_epochs if self.head_only_name or self.head_only_lr else 0
+
+    def first_phase(self) -> "Optim":
+        name, lr = self.head_only_name or self.name, self.head_only_lr or self.lr
+        return Optim(name, lr, weight_decay=self.weight_decay)
 
     def build(
         self, network: nn.Module, steps_per_epoch: int, total_steps: float, fused: bool = True
@@ -44,8 +60,10 @@ class Optim:
             {"params": [w for w in weights if id(w) not in slow], "lr": self.lr},
             {"params": [w for w in weights if id(w) in slow], "lr": backbone_lr},
         ]
-        kind = AdamW if self.name == "adamw" else Adam
-        optimizer = kind(groups, weight_decay=self.weight_decay, fused=fused or None)
+        fused = fused and self.name != "sgd"  # whose fused form fails on resting weights
+        optimizer = OPTIMIZERS[self.name](
+            groups, weight_decay=self.weight_decay, fused=fused or None
+        )
 
         def factor(step: int, decays: bool = True) -> float:
             warm = min(1.0, (step + 1) / max(1.0, self.warmup_epochs * steps_per_epoch))

@@ -4,6 +4,14 @@ import torch
 
 from gsiqa.seeds import generator_for
 
+# MUSIQ's scale, row and column. The second image has two patches of padding.
+PLACES = torch.tensor(
+    [
+        [[1, 0, 0], [1, 0, 5], [2, 3, 0], [3, 0, 9], [3, 7, 2], [3, 9, 9]],
+        [[1, 0, 0], [2, 5, 5], [3, 1, 8], [3, 8, 1], [0, 0, 0], [0, 0, 0]],
+    ]
+)
+
 
 def normal(name, shape):
     return torch.from_numpy(generator_for(name).standard_normal(tuple(shape), dtype="float32"))
@@ -15,9 +23,14 @@ def fill(network):
         if not tensor.is_floating_point():
             continue
         noise = normal(name, tensor.shape)
-        if name.endswith(("_table", "gamma", "beta", "pos_embed", "cls_token")):
+        if name == "logit_scale":
+            continue
+        if name.startswith("content.model") and tensor.ndim > 1:
+            # With no norms, thirteen ReLUs would leave little of the picture.
+            state[name] = noise * (2 / tensor[0].numel()) ** 0.5
+        elif name.endswith(("_table", "gamma", "beta", "pos_embed", "cls_token")):
             state[name] = 0.3 * noise
-        elif name.endswith("query.weight"):
+        elif name.endswith("query.weight") and "channel_blocks" in name:
             # MANIQA has no norm before this attention, which would magnify rounding errors.
             state[name] = 0.002 * noise
         elif tensor.ndim > 1:
@@ -43,6 +56,11 @@ def inputs(model):
     make = {
         "maniqa": lambda: {"crops": picture("crops", 1, 3, 224, 224)},
         "hyperiqa": lambda: {"crops": picture("crops", 2, 3, 224, 224)},
+        "dbcnn": lambda: {"crops": picture("crops", 2, 3, 104, 150)},
+        "tres": lambda: inputs("hyperiqa"),
+        "stairiqa": lambda: {"crops": picture("crops", 2, 3, 136, 150)},
+        "musiq": lambda: {"patches": picture("patches", 2, 3, 6, 32, 32), "places": PLACES},
+        "liqe": lambda: {"crop_sets": picture("crop_sets", 2, 3, 2, 224, 224)},
         "fastvqa": lambda: {"fragments": picture("fragments", 1, 3, 32, 224, 224)},
         "fastvqa_m": lambda: {"fragments": picture("fragments", 1, 3, 16, 128, 128)},
         "dover": lambda: inputs("fastvqa") | {"resized": picture("resized", 1, 3, 8, 96, 128)},

@@ -5,7 +5,8 @@ from safetensors.torch import save_file
 from torchvision.models.video import swin3d_t
 
 from gsiqa.backbones import window_attention
-from gsiqa.backbones.resnet import ResNetStages, mean_and_deviation, with_norms_folded
+from gsiqa.backbones.folding import for_scoring
+from gsiqa.backbones.resnet import ResNetStages, mean_and_deviation
 from gsiqa.backbones.swin_weights import KINETICS
 from gsiqa.backbones.video_convnext import VideoConvNext
 from gsiqa.backbones.video_swin import VideoSwin
@@ -100,7 +101,7 @@ def test_checkpointed_gradients_are_the_same_gradients():
 @torch.no_grad()
 def test_folding_norms_keeps_the_output_and_the_original():
     resnet, image = seeded.fill(ResNetStages("resnet18.a1_in1k")), seeded.picture("i", 1, 3, 64, 64)
-    folded = with_norms_folded(resnet)
+    folded = for_scoring(resnet)
     assert not any(isinstance(module, torch.nn.BatchNorm2d) for module in folded.modules())
     assert isinstance(resnet.model.bn1, torch.nn.BatchNorm2d)
     torch.testing.assert_close(folded(image), resnet(image), atol=1e-4, rtol=1e-4)
