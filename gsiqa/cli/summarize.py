@@ -7,7 +7,8 @@ from gsiqa.errors import GsiqaError, listing
 from gsiqa.evaluation import SEEN_ROWS, SHARED_SCENES
 from gsiqa.manifest import COMPUTED
 from gsiqa.summary import Run, summarise
-from gsiqa.tables.write import as_text, read_csv, write_csv
+from gsiqa.tables.typeset import write_table
+from gsiqa.tables.write import as_text, read_csv
 
 SHOWN = ["model", "subset", "runs", "srcc_mean", "srcc_std", "plcc_mean", "krcc_mean", "oof_srcc"]
 FLAGS = (COMPUTED, SHARED_SCENES, SEEN_ROWS)
@@ -44,7 +45,7 @@ def run(runs: list[Path], out: Path | None, predictions: Path | None) -> None:
         print(listing("Left out", left_out))
     for path, content in ((out, table), (predictions, out_of_fold)):
         if path:
-            write_csv(path, content)
+            write_table(path, content)
 
 
 def _run_folders(paths: list[Path]) -> list[Path]:

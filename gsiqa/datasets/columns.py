@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from gsiqa.errors import GsiqaError, listing, unknown
-from gsiqa.tables.read import Table, read_table, simplified
+from gsiqa.tables.read import read_table, simplified
+from gsiqa.tables.roles import Roles
 
 _MEDIA = ("image", "img", "video", "render", "distorted", "dist_img", "dis_img", "file")
 HEADERS = {
@@ -65,20 +66,17 @@ def read_columns(
 ) -> pd.DataFrame:
     """The table's text under our column names, indexed by row number."""
     chosen = {column: header for column, header in named.items() if header is not None}
-    for column in chosen:
-        if column not in HEADERS:
-            raise unknown("column in data.columns", column, HEADERS)
-    known = [*chosen.values(), *(header for headers in HEADERS.values() for header in headers)]
-    table = read_table(path, known, sheet)
-    headers = _match_headers(table, chosen)
+    roles = Roles(HEADERS, chosen, "data.columns.")
+    table = read_table(path, roles.known_headers(), sheet)
+    headers = roles.match(table)
     cells = pd.DataFrame({column: table.cells[header] for column, header in headers.items()})
     if "path" not in cells:
-        raise _lacks(table, "file", "path")
+        raise roles.lacking(table, "file", "path")
     cells["path"] = cells["path"].str.replace("\\", "/")
     if pattern is not None:
         cells = cells.assign(**_from_pattern(path, cells["path"], pattern))
     if "mos" not in cells and "dmos" not in cells:
-        raise _lacks(table, "mos or dmos", "mos")
+        raise roles.lacking(table, "mos or dmos", "mos")
     if "mos" in cells and "dmos" in cells:
         cells = cells.drop(columns="mos" if "dmos" in chosen else "dmos")
     if cells.empty:
@@ -96,34 +94,6 @@ def one_spelling(column: str, values: pd.Series) -> pd.Series:
         key = re.sub(r"[\s_-]+", " ", plain.casefold())
         spellings[value] = by_key.setdefault(key, words.get(simplified(plain), plain))
     return values.map(spellings)
-
-
-def _match_headers(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
-    found = {}
-    for column, spellings in HEADERS.items():
-        free = [h for h in table.cells if column in chosen or h not in chosen.values()]
-        for spelling in [chosen[column]] if column in chosen else spellings:
-            matches = [header for header in free if simplified(header) == simplified(spelling)]
-            if column in chosen and spelling in matches:
-                matches = [spelling]
-            if len(matches) > 1:
-                raise GsiqaError(
-                    f"{table.path}: the columns {' and '.join(map(repr, matches))} could each be "
-                    f"{column}. Choose with data.columns.{column}=HEADER."
-                )
-            if matches:
-                found[column] = matches[0]
-                break
-        if column in chosen and column not in found:
-            raise unknown(f"column of {table.path}", chosen[column], table.cells)
-    return found
-
-
-def _lacks(table: Table, what: str, column: str) -> GsiqaError:
-    return GsiqaError(
-        f"{table.path} has no {what} column among: {', '.join(table.cells)}. "
-        f"Name it with data.columns.{column}=HEADER."
-    )
 
 
 def _from_pattern(source: Path, paths: pd.Series, pattern: str) -> dict[str, pd.Series]:

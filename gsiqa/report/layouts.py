@@ -40,6 +40,16 @@ def overview(title: str, metrics: pd.DataFrame, printed: PrintedTable | None = N
     return Table(title, frame, caption, ranked=ranked, shaded=[*shaded, *others])
 
 
+def breakdown(column: str, metrics: pd.DataFrame) -> Table:
+    """SRCC for each value of a column, from the rows whose subset is `column=value`."""
+    values = metrics["subset"].str.removeprefix(f"{column}=")
+    wide = metrics.assign(subset=values).pivot(index="scorer", columns="subset", values="srcc")
+    wide = wide.loc[metrics["scorer"].unique(), values.unique()]
+    frame = wide.reset_index(names="Scorer", allow_duplicates=True)
+    caption = MARKS if len(frame) > 1 else ""
+    return Table(f"SRCC by {column}", frame, caption, ranked=dict.fromkeys(wide, True))
+
+
 def not_run(printed: PrintedTable, scorers: Sequence[str]) -> list[Table]:
     """The paper's rows for which we have no scorer, if there are any."""
     ran = list(map(printed.row, scorers))

@@ -14,7 +14,8 @@ from gsiqa.report.document import Plot
 from gsiqa.report.style import COLOURS, GREY, MOST_VECTOR_POINTS, STYLE, short
 from gsiqa.stats.bootstrap import MIN_SCENES
 from gsiqa.stats.logistic import fit_logistic
-from gsiqa.stats.paired import NO_DIFFERENCE, significance_matrix
+from gsiqa.stats.paired import NO_DIFFERENCE
+from gsiqa.stats.standings import significance_matrix
 
 RANKED = {"srcc": "SRCC", "plcc_fitted": "PLCC, fitted", "srcc_within_scene": "SRCC within scenes"}
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # Its `stats` loads on first use, and takes half a second.
 
 MIN_ROWS = 3
 """Two points always lie on a line."""
@@ -19,12 +19,14 @@ def plcc(scores: np.ndarray, labels: np.ndarray) -> float:
 
 
 def srcc(scores: np.ndarray, labels: np.ndarray) -> float:
-    return plcc(stats.rankdata(scores), stats.rankdata(labels))
+    return plcc(_ranks(scores), _ranks(labels))
 
 
 def krcc(scores: np.ndarray, labels: np.ndarray) -> float:
     """Kendall's tau-b."""
-    return float(stats.kendalltau(scores, labels)[0]) if is_defined(scores, labels) else math.nan
+    if not is_defined(scores, labels):
+        return math.nan
+    return float(scipy.stats.kendalltau(scores, labels)[0])
 
 
 def srcc_of_each(scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray) -> np.ndarray:
@@ -40,3 +42,7 @@ def within_scene_srcc(scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray
     """The mean over the scenes in which SRCC is defined."""
     each = srcc_of_each(scores, labels, pd.factorize(scenes)[0])
     return float(pd.Series(each).mean())
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    return pd.Series(values).rank().to_numpy()

@@ -92,27 +92,20 @@ def t_test(estimate: float, draws: PerDraw, scenes: int) -> tuple[float, float, 
     return estimate - reach, estimate + reach, p
 
 
+def mean_interval(per_scene: np.ndarray) -> tuple[float, float]:
+    """The 95% interval of a mean over scenes, or NaN where they are too few."""
+    if len(per_scene) < MIN_SCENES:
+        return math.nan, math.nan
+    draws = SceneDraws(np.arange(len(per_scene))).mean_over_scenes(per_scene)
+    return t_test(float(per_scene.mean()), draws, len(per_scene))[:2]
+
+
 def holm(p: np.ndarray) -> np.ndarray:
     """Corrected so that the chance of any false verdict is `LEVEL`. NaN is not a test."""
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
     corrected = np.full(len(p), np.nan)
     corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)).clip(max=1)
     return corrected
-
-
-def significance_matrix(pairs: pd.DataFrame) -> pd.DataFrame:
-    """1 where the row beats the column, -1 where it loses, 0 if neither, NaN where untested."""
-    sign = np.sign(pairs["difference"]) * (pairs["p_corrected"] < LEVEL)
-    sides = [
-        pd.DataFrame(
-            {"row": pairs[one], "column": pairs[other], "value": pairs[f"value_{one}"]}
-        ).assign(sign=(turn * sign).where(pairs["p"].notna()))
-        for one, other, turn in (("a", "b", 1), ("b", "a", -1))
-    ]
-    both = pd.concat(sides)
-    order = both.groupby("row", sort=False)["value"].mean().sort_values(ascending=False).index
-    matrix = both.pivot(index="row", columns="column", values="sign")
-    return matrix.loc[order, order].rename_axis(index=None, columns=None)
 
 
 def _verdict(row: Comparison) -> str:

@@ -1,8 +1,12 @@
 """Numbers as people type them."""
 
+import re
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 
+_UNUSUAL = re.compile(r"[^0-9.eE+-]")
 _GROUPED = r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
 _GROUPED_WITH_DOTS = r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+,\d*"
 _EITHER_WAY = r"[+-]?[1-9]\d{0,2},\d{3}"
@@ -16,6 +20,14 @@ def parse_numbers(
     A comma is a decimal mark. Where values can reach the thousands, '1,234' is settled by the
     other cells of its column, or else reported.
     """
+    if not _UNUSUAL.search("".join(cells.tolist())):
+        # Most columns hold plain numbers only, and are spared the dozen passes below.
+        with suppress(ValueError):
+            values = pd.Series(
+                [float(cell or "nan") for cell in cells.tolist()], cells.index, float
+            )
+            if not np.isinf(values).any():
+                return values, {}
     text = cells.str.replace("−", "-").str.replace(r"(?<=\d)[\s'’](?=\d{3}\b)", "", regex=True)
     text = text.mask(text.str.fullmatch(_GROUPED_WITH_DOTS), text.str.replace(".", ""))
     either_way = text.str.fullmatch(_EITHER_WAY)

@@ -27,7 +27,12 @@ def simplified(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
-def read_table(path: Path, known_headers: Collection[str], sheet: str | None = None) -> Table:
+def read_table(
+    path: Path,
+    known_headers: Collection[str],
+    sheet: str | None = None,
+    sheet_option: str = "data.sheet=",
+) -> Table:
     """Read CSV, TSV, a workbook or JSON. The header is the row with the most known names."""
     known = {simplified(name) for name in known_headers}
     grids = list(read_grids(path))
@@ -45,7 +50,7 @@ def read_table(path: Path, known_headers: Collection[str], sheet: str | None = N
     if len(rivals) > 1:
         raise GsiqaError(
             f"{path} has several sheets that could be the table ({', '.join(rivals)}). "
-            "Choose one with data.sheet=NAME."
+            f"Choose one with {sheet_option}NAME."
         )
     return Table(path, _cells(path, grid, position))
 
@@ -63,9 +68,11 @@ def _header(grid: Grid, known: set[str]) -> tuple[tuple[int, int], int]:
     return max(merits), merits.index(max(merits))
 
 
-def _holds_rows(cell: str, separator: str | None, columns: int) -> bool:
-    later_lines = cell.splitlines()[1:] if separator else []
-    return any(line.count(separator or "") >= columns - 1 > 0 for line in later_lines)
+def _hides_rows(row: list[str], separator: str | None, columns: int) -> bool:
+    if not separator or len("".join(row).splitlines()) < 2:
+        return False
+    later_lines = (line for cell in row for line in cell.splitlines()[1:])
+    return any(line.count(separator) >= columns - 1 > 0 for line in later_lines)
 
 
 def _cells(path: Path, grid: Grid, position: int) -> pd.DataFrame:
@@ -80,7 +87,7 @@ def _cells(path: Path, grid: Grid, position: int) -> pd.DataFrame:
         row = [cell.strip(_INVISIBLE) for cell in raw]
         if any(row[len(header) :]):
             overlong.append(f"row {number}: {len(row)} cells under {len(header)} headers")
-        if any(_holds_rows(cell, grid.separator, len(header)) for cell in row):
+        if _hides_rows(row, grid.separator, len(header)):
             raise GsiqaError(
                 f"{path}, row {number}: a quotation mark is not closed, and hides rows."
             )

@@ -5,6 +5,7 @@ from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -37,9 +38,9 @@ class Table:
     frame: pd.DataFrame
     """Columns may have two levels, for a header over each group. The index is not shown."""
     caption: str = ""
-    digits: int | Mapping[Hashable, int] = 4
+    digits: int | Mapping[Any, int] = 4
     """For all columns, or for those named; the rest then have four."""
-    ranked: Mapping[Hashable, bool] = field(default_factory=dict)
+    ranked: Mapping[Any, bool] = field(default_factory=dict)
     """Columns whose best two values are marked, and whether higher is better in each."""
     shaded: Collection[Hashable] = ()
     """Columns, and index labels of rows, that hold others' figures. They are not ranked."""

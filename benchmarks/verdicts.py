@@ -1,0 +1,117 @@
+"""The statistics: their speed against a loop over SciPy, and their error rates in simulation.
+
+`python -m benchmarks.verdicts [speed] [errors]`. Times are processor seconds.
+"""
+
+import contextlib
+import io
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from gsiqa.cli.main import main as gsiqa
+from gsiqa.evaluation import metrics_table
+from gsiqa.stats import bootstrap, correlation, drawn, paired
+from gsiqa.stats.bootstrap import DRAWS, SceneDraws
+from gsiqa.stats.p1401 import p1401
+from gsiqa.tables.write import as_text
+
+SCORERS, ROWS, STUDIES = 30, 15_200, 2000
+SCIPY_DRAWS = 20
+"""The loop would take minutes, so it is timed on this many draws of each scorer and scaled."""
+
+
+def study(
+    rng: np.random.Generator, sizes: np.ndarray, noise: np.ndarray, bias: float = 0.5
+) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """Scores, labels and scenes. Each scorer has an offset and a noise level in each scene."""
+    scenes, shape = np.repeat(np.arange(len(sizes)), sizes), (len(sizes), len(noise))
+    labels = rng.normal(0, 0.5, len(sizes))[scenes] + rng.normal(size=len(scenes))
+    levels = noise * rng.lognormal(0, 0.6 * bias, shape)
+    errors = rng.normal(size=(len(scenes), len(noise))) * levels[scenes]
+    scores = labels[:, None] + rng.normal(0, bias, shape)[scenes] + errors
+    return pd.DataFrame(scores).add_prefix("scorer_"), labels, scenes
+
+
+def measure() -> Iterator[dict[str, object]]:
+    rng, noise = np.random.default_rng(0), np.linspace(0.3, 2, SCORERS)
+    for rows, count in ((ROWS, 10), (ROWS, 100), (ROWS, 760), (10 * ROWS, 10)):
+        scores, labels, scenes = study(rng, np.full(count, rows // count), noise)
+        table = pd.DataFrame({"scene": scenes, "subset": "", "mos": labels})
+        ours = _seconds(metrics_table, table, scores)
+        loop = _seconds(_scipy_loop, scores, labels, scenes) * DRAWS / SCIPY_DRAWS
+        work = f"every figure and interval: {SCORERS} scorers, {rows:,} rows, {count} scenes"
+        yield {"work": work, "seconds": ours, "scipy_loop": loop, "ratio": loop / ours}
+
+    scores, labels, scenes = study(rng, np.full(10, ROWS // 10), noise)
+    kinds = {"subset": ["geometry", "color", "mix"], "method": list("abcdef")}
+    kinds["view"] = ["train", "novel"]
+    columns = {name: rng.choice(values, ROWS) for name, values in kinds.items()}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "scores.csv")
+        scores.assign(scene=scenes, mos=labels, **columns).to_csv(path, index=False)
+        for command in ("correlate", "compare"):
+            with contextlib.redirect_stdout(io.StringIO()):
+                seconds = _seconds(gsiqa, [command, str(path)])
+            work = f"gsiqa {command} on the first, with 3 subsets, 6 methods and 2 views"
+            yield {"work": work, "seconds": seconds}
+
+
+def error_rates() -> Iterator[dict[str, object]]:
+    """How often two scorers are called different, and an interval holds the true SRCC."""
+    even, equal, unequal = np.full(10, 40), np.array([0.6, 0.6]), np.array([0.6, 1.2])
+    cases = {
+        "10 scenes of 40 rows": (even, equal, 0.5),
+        "10 scenes, no scene effects": (even, equal, 0.0),
+        "10 scenes, strong scene effects": (even, equal, 1.0),
+        "10 scenes of 5 to 150 rows": (np.geomspace(5, 150, 10).astype(int), equal, 0.5),
+        "5 scenes": (even[:5], equal, 0.5),
+        "30 scenes": (np.full(30, 40), equal, 0.5),
+        "10 scenes, one scorer twice as noisy": (even, unequal, 0.5),
+    }
+    for name, (sizes, noise, bias) in cases.items():
+        rng = np.random.default_rng(0)
+        scores, labels, _ = study(rng, np.full(50_000, 20), noise, bias)
+        truth = correlation.srcc(scores["scorer_0"].to_numpy(), labels)
+        found = [_outcomes(*study(rng, sizes, noise, bias), truth) for _ in range(STUDIES)]
+        yield {"case": name, **pd.DataFrame(found).mean()}
+
+
+def _outcomes(
+    scores: pd.DataFrame, labels: np.ndarray, scenes: np.ndarray, truth: float
+) -> dict[str, bool]:
+    pairs, draws = paired.compare(scores, labels, scenes), SceneDraws(scenes)
+    a, b = (drawn.srcc(scores[name].to_numpy(), labels, draws) for name in scores)
+    (low, high), (lowest_gap, highest_gap) = bootstrap.interval(a), bootstrap.interval(a - b)
+    return {
+        "called_different": pairs["p_corrected"][0] < paired.LEVEL,
+        "by_percentiles": not lowest_gap <= 0 <= highest_gap,
+        "by_p1401": p1401(pairs, scores, labels)["p1401_plcc_fitted_p"][0] < paired.LEVEL,
+        "interval_holds": low <= truth <= high,
+    }
+
+
+def _scipy_loop(scores: pd.DataFrame, labels: np.ndarray, scenes: np.ndarray) -> None:
+    """Only SRCC, PLCC and KRCC, and each draw's rows are found once for all scorers."""
+    for counts in SceneDraws(scenes, SCIPY_DRAWS).counts.T:
+        rows = np.repeat(np.arange(len(labels)), counts[scenes])
+        for column in scores.to_numpy().T:
+            for statistic in (stats.spearmanr, stats.pearsonr, stats.kendalltau):
+                statistic(column[rows], labels[rows])
+
+
+def _seconds(work: Callable[..., object], *arguments: object) -> float:
+    start = time.process_time()
+    work(*arguments)
+    return time.process_time() - start
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["speed"]:
+        print(as_text(pd.DataFrame({"speed": measure, "errors": error_rates}[part]())))

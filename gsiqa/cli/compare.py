@@ -1,0 +1,60 @@
+"""`gsiqa compare`."""
+
+from typing import Any
+
+import numpy as np
+
+from gsiqa.cli.verdict import Options, directions_of, size_of
+from gsiqa.errors import GsiqaError
+from gsiqa.stats import paired
+from gsiqa.stats.bootstrap import MIN_SCENES
+from gsiqa.stats.p1401 import p1401
+from gsiqa.stats.standings import standings
+from gsiqa.verdicts.read import read_scores
+
+SHOWN = ["a", "b", "difference", "low", "high", "verdict", "p_corrected", "n"]
+SHOWN += ["p1401_plcc_fitted_p", "p1401_rmse_p"]
+MOST_PAIRS_SHOWN = 45
+
+
+def run(statistic: str, **shared: Any) -> None:
+    options = Options(**shared)
+    table = read_scores(options.tables, options.reading())
+    if len(table.scorers) < 2:
+        raise GsiqaError(
+            f"A comparison needs two scorers, and there is only {table.scorers[0]}. "
+            "Name each with --scorer, or add another table."
+        )
+    turned, ci95 = table.turned(), table.rows["ci95"].to_numpy()
+    pairs = paired.compare(turned, table.labels, table.scenes, statistic)
+    pairs = pairs.join(p1401(pairs, turned, table.labels, None if np.isnan(ci95).all() else ci95))
+
+    notes, shown = list(table.notes), [pairs[SHOWN]]
+    if pairs["missing"].any():
+        notes.append(
+            f"Each pair is compared on the rows that both have; up to {pairs['missing'].max():,} "
+            "are left out."
+        )
+    if (pairs["verdict"] == paired.TOO_FEW_SCENES).any():
+        notes.append(f"A verdict needs {MIN_SCENES} scenes. More rows of the same do not help.")
+    notes.append("The P.1401 tests take rows as independent, and so find differences too readily.")
+    if len(table.scorers) > 2 and pairs["p"].count():
+        shown.append(standings(pairs, statistic))
+        if len(pairs) > MOST_PAIRS_SHOWN:
+            del shown[0]
+            notes.append(f"--out and --report give all {len(pairs):,} pairs.")
+    test = f"{statistic} of a less that of b, paired over scenes, Holm-corrected, 5% level"
+
+    def sections() -> list:
+        from gsiqa.report import verdicts
+
+        return verdicts.comparison(pairs, statistic)
+
+    options.publish(
+        f"Which scorer agrees better with the {table.label_name}",
+        {"Data": size_of(table), **directions_of(table), "Test": test},
+        notes,
+        shown,
+        pairs,
+        sections,
+    )

@@ -1,0 +1,85 @@
+"""What the commands that read score tables share: their options, facts and output."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from gsiqa.errors import GsiqaError
+from gsiqa.manifest import COMPUTED
+from gsiqa.tables.typeset import write_table
+from gsiqa.tables.write import as_text
+from gsiqa.verdicts.table import Reading, ScoreTable, all_named
+
+if TYPE_CHECKING:
+    from gsiqa.report.document import Section
+
+
+@dataclass(frozen=True)
+class Options:
+    tables: list[Path]
+    scorer: list[str]
+    lower_is_better: list[str]
+    higher_is_better: list[str]
+    column: list[tuple[str, str]]
+    only: list[tuple[str, str]]
+    sheet: str | None
+    out: list[Path]
+    report: Path | None
+
+    def __post_init__(self) -> None:
+        for name in self.lower_is_better:
+            if all_named(name, self.higher_is_better):
+                raise GsiqaError(f"{name} is declared both lower and higher is better.")
+        self.protect(self.tables, *self.out, self.report)
+
+    @staticmethod
+    def protect(inputs: Sequence[Path], *outputs: Path | None) -> None:
+        for path in filter(None, outputs):
+            if path.is_file() and any(each.exists() and path.samefile(each) for each in inputs):
+                raise GsiqaError(f"{path} is a table to read, so it will not be overwritten.")
+
+    def reading(self, **changes: Any) -> Reading:
+        directions = dict.fromkeys(self.lower_is_better, False)
+        directions |= dict.fromkeys(self.higher_is_better, True)
+        given = Reading(self.scorer, columns=dict(self.column), directions=directions)
+        return replace(given, **({"only": self.only, "sheet": self.sheet} | changes))
+
+    def publish(
+        self,
+        title: str,
+        facts: Mapping[str, str],
+        notes: Sequence[str],
+        shown: Sequence[pd.DataFrame],
+        result: pd.DataFrame,
+        sections: Callable[[], "list[Section]"],
+    ) -> None:
+        """`sections` is called only for a report, which spares the rest Matplotlib's start."""
+        notes, width = list(dict.fromkeys(notes)), max(map(len, facts)) + 2
+        for name, text in [*facts.items(), *(("Note", note) for note in notes)]:
+            print(f"{name + ':':<{width}}{text}")
+        for table in shown:
+            print(f"\n{as_text(table.loc[:, table.ne('').any() & table.notna().any()])}")
+        for path in self.out:
+            write_table(path, result)
+        if self.report:
+            from gsiqa.report.document import Document
+
+            print(f"\nReport: {Document(title, facts, notes, sections()).write(self.report)}")
+
+
+def size_of(table: ScoreTable) -> str:
+    return f"{table.name}, {len(table.rows):,} rows of {len(set(table.scenes) - {''})} scene(s)"
+
+
+def directions_of(table: ScoreTable) -> dict[str, str]:
+    falling = [name for name in table.scores if not table.higher_is_better[name]]
+    return {"Lower is better": ", ".join(falling)} if falling else {}
+
+
+def flags_of(table: ScoreTable, *more: str) -> dict[str, tuple[str, ...]]:
+    """For the `note` column of each scorer."""
+    flags = [f"labels {COMPUTED}"] * table.computed_labels
+    return dict.fromkeys(table.scores, (*flags, *more))

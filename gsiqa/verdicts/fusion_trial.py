@@ -1,0 +1,116 @@
+"""Calibrate fusions on some scenes, and apply them to others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gsiqa.errors import GsiqaError
+from gsiqa.fusion import Fusion
+from gsiqa.fusion.calibrate import METHODS, calibrate
+from gsiqa.manifest import Manifest
+from gsiqa.splits import FOLDS, Split
+from gsiqa.stats import correlation, paired
+from gsiqa.tables.read import simplified
+from gsiqa.verdicts.headers import known_direction
+from gsiqa.verdicts.table import ScoreTable, all_named, one_named
+
+PAPER_METRICS = ("dists", "vmaf")
+
+
+@dataclass(frozen=True)
+class Trial:
+    fusions: dict[str, Fusion]
+    """Over the calibration table's own column names."""
+    calibration: ScoreTable
+    tested: ScoreTable
+    """The test rows, with a column for each fusion ahead of the single metrics."""
+    shared_scenes: Sequence[str] = ()
+
+    def ridge_against_the_rest(self) -> pd.DataFrame:
+        """Ridge, `avg_mm` and the best single metric. Choosing it on the test rows favours it."""
+        turned, labels = self.tested.turned(), self.tested.labels
+
+        def srcc(name: str) -> float:
+            keep = np.isfinite(turned[name].to_numpy() + labels)
+            return np.nan_to_num(correlation.srcc(turned[name][keep], labels[keep]), nan=-2)
+
+        best = max(turned.columns[len(METHODS) :], key=srcc)
+        return paired.compare(turned[["ridge", "avg_mm", best]], labels, self.tested.scenes)
+
+
+def metrics_to_fuse(table: ScoreTable, named: Sequence[str]) -> list[str]:
+    """Those named; or the paper's pair; or else every metric whose direction is known."""
+    if not named and all(all_named(name, table.scores) for name in PAPER_METRICS):
+        named = PAPER_METRICS
+    known = [name for name in table.scores if known_direction(name) is not None]
+    chosen = list(dict.fromkeys(map(table.scorer, named))) or known
+    if len(chosen) < 2:
+        raise GsiqaError(
+            "A fusion needs two metrics or more. Name each with --scorer, among: "
+            f"{', '.join(table.scores)}."
+        )
+    if taken := [name for name in table.scores if name in METHODS]:
+        raise GsiqaError(f"{table.name} already has a column called {taken[0]}. Rename it.")
+    return chosen
+
+
+def in_scenes(table: ScoreTable, names: Sequence[str]) -> pd.Series:
+    scenes = [one_named(name, set(table.scenes), f"scene of {table.name}") for name in names]
+    return table.rows["scene"].isin(scenes)
+
+
+def in_fold(table: ScoreTable, fold: int) -> pd.Series:
+    """The test rows that `split=scene` gives to training."""
+    count = len(set(table.scenes))
+    if count < 3:
+        raise GsiqaError(
+            f"{table.name} has {count} scene(s). Fusion needs two to calibrate on and one to "
+            "test on, here or in --test TABLE."
+        )
+    if fold >= count:
+        raise GsiqaError(f"--fold {fold}: {count} scenes give only folds 0 to {count - 1}.")
+    manifest = Manifest(table.name, "image", table.rows, Path(table.name))
+    return Split("scene", fold).partitions(manifest) == "test"
+
+
+def run_trial(calibration: ScoreTable, test: ScoreTable, metrics: Sequence[str]) -> Trial:
+    fusions, calibration = _calibrated(calibration, metrics)
+    values = {name: test.scores[test.scorer(name)].to_numpy() for name in metrics}
+    fused = pd.DataFrame({name: fusions[name].apply(values) for name in METHODS}, test.rows.index)
+    tested = replace(
+        test,
+        scores=pd.concat([fused, test.scores], axis=1),
+        higher_is_better=dict.fromkeys(METHODS, True) | dict(test.higher_is_better),
+    )
+    seen = set(map(simplified, calibration.scenes))
+    shared = sorted(scene for scene in set(test.scenes) if simplified(scene) in seen)
+    return Trial(fusions, calibration, tested, shared if calibration.name != test.name else [])
+
+
+def cross_validate(table: ScoreTable, metrics: Sequence[str]) -> Trial:
+    """Each row is scored by the fold that held it out. The fusions are calibrated on all rows."""
+    folds = [in_fold(table, fold) for fold in range(min(FOLDS, len(set(table.scenes))))]
+    parts = [run_trial(table.where(~held), table.where(held), metrics).tested for held in folds]
+    rows, scores = (pd.concat(getattr(part, name) for part in parts) for name in ("rows", "scores"))
+    return Trial(*_calibrated(table, metrics), replace(parts[0], rows=rows, scores=scores))
+
+
+def _calibrated(table: ScoreTable, metrics: Sequence[str]) -> tuple[dict[str, Fusion], ScoreTable]:
+    complete = table.scores[list(metrics)].notna().all(axis=1) & np.isfinite(table.labels)
+    if left_out := int((~complete).sum()):
+        note = f"Calibration leaves out {left_out:,} row(s) that lack a label or a fused metric."
+        table = table.where(complete).noting(note)
+    if (count := len(set(table.scenes))) < 2:
+        raise GsiqaError(
+            f"The calibration rows of {table.name} have {count} scene(s), and ridge needs two to "
+            "choose its penalty. --column scene=HEADER names the scene column."
+        )
+    for name, turned in table.turned()[list(metrics)].items():
+        if correlation.srcc(turned.to_numpy(), table.labels) < 0:
+            table = table.noting(f"{name} runs against its direction on the calibration rows.")
+    quality = table.labels if table.labels_rise else -table.labels
+    values = table.scores[list(metrics)]
+    return calibrate(values, table.higher_is_better, quality, table.scenes), table
