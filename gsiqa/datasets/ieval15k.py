@@ -3,15 +3,13 @@
 from collections.abc import Mapping
 
 from gsiqa.datasets.benchmark import UNKNOWN, Benchmark, Level
+from gsiqa.datasets.codec_levels import single_parameter_values
 from gsiqa.datasets.levels import level_number, single_parameter_level
 from gsiqa.manifest import subset_of
 
 GRID_METHODS = ("LightGaussian", "c3dgs", "Compact-3DGS", "CompGS")
 GRID_DEFAULT = 4
-SINGLE_PARAMETER = {
-    "HAC": (0.4, 0.3, 0.2, 0.12, 0.06, 0.004),
-    "Scaffold-GS": (0.25, 0.2, 0.16, 0.12, 0.08, 0.001),
-}
+SINGLE_PARAMETER = single_parameter_values("grid")
 
 
 def _level_of(row: Mapping[str, str]) -> Level:

@@ -3,15 +3,13 @@
 from collections.abc import Mapping
 
 from gsiqa.datasets.benchmark import UNKNOWN, Benchmark, Level
+from gsiqa.datasets.codec_levels import COLOUR_AXES, single_parameter_values
 from gsiqa.datasets.levels import level_number, single_parameter_level
 from gsiqa.datasets.vocabulary import spotted, words
 from gsiqa.manifest import UNDISTORTED
 
 DEFAULT = 5
-SINGLE_PARAMETER = {
-    "HAC": (0.8, 0.6, 0.4, 0.3, 0.2, 0.12, 0.06, 0.004),
-    "Scaffold-GS": (0.35, 0.25, 0.2, 0.16, 0.12, 0.08, 0.05, 0.001),
-}
+SINGLE_PARAMETER = single_parameter_values("single")
 _COLOUR_CODEBOOK = dict.fromkeys(("csize", "cinclude", "cratio", "color", "colour"), "c-size")
 _GEOMETRY_CODEBOOK = dict.fromkeys(("gsize", "ginclude"), "g-size")
 PARAMETERS = {
@@ -23,7 +21,6 @@ PARAMETERS = {
     "LightGaussian": _COLOUR_CODEBOOK | {"prune": "prune"},
 }
 """For each codec, the spellings of its parameters. Those that move together have one name."""
-COLOUR_PARAMETERS = ("hashmap", "c-size")
 
 
 def _level_of(row: Mapping[str, str]) -> Level:
@@ -43,7 +40,7 @@ def _level_of(row: Mapping[str, str]) -> Level:
     if len(moved) != 1:
         return UNKNOWN
     parameter = moved.pop()
-    return f"{parameter} {number}", "color" if parameter in COLOUR_PARAMETERS else "geometry"
+    return f"{parameter} {number}", "color" if parameter in COLOUR_AXES else "geometry"
 
 
 load = Benchmark(

@@ -1,28 +1,69 @@
-"""Write a video as the 3DGS-VBench paper does: x265 at a constant rate factor of 10, 30 fps."""
+"""Write pictures and videos."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 
 import av
+from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc
+from PIL import Image
 
+from gsiqa.errors import GsiqaError
 from gsiqa.files import atomic_write
 from gsiqa.media.base import Frame
 
+RATE = Fraction(30)
+_SMPTE_170M = 6
+"""The tag of BT.601's matrix, by which FFmpeg converts RGB unless it is told otherwise."""
 
-def write_x265(path: Path, frames: Iterable[Frame], preset: str = "medium") -> None:
-    # One thread: the output then does not depend on the machine, and callers encode side by side.
-    options = {
-        "crf": "10",
-        "preset": preset,
-        "x265-params": "log-level=none:pools=none:frame-threads=1",
-    }
-    with atomic_write(path, durable=False) as file, av.open(file, "w", format="mp4") as container:
-        stream = container.add_stream("libx265", rate=30, options=options)
-        for number, pixels in enumerate(frames):
-            if number == 0:
-                stream.height, stream.width = pixels.shape[:2]
-                # 4:2:0 cannot hold an odd size.
-                stream.pix_fmt = "yuv444p" if (stream.height | stream.width) % 2 else "yuv420p"
+
+def write_png(path: Path, frame: Frame) -> None:
+    with atomic_write(path, durable=False) as file:
+        Image.fromarray(frame).save(file, "PNG", compress_level=1)
+
+
+def write_x265(
+    path: Path, frames: Iterable[Frame], preset: str = "medium", threads: int = 1
+) -> None:
+    """As the 3DGS-VBench paper does: a constant rate factor of 10, and 30 frames a second."""
+    # With one thread the output does not depend on the machine, and callers encode side by side.
+    pools = "none" if threads == 1 else threads
+    settings = f"log-level=none:pools={pools}:frame-threads=1"
+    options = {"crf": "10", "preset": preset, "x265-params": settings}
+    _write(path, frames, "mp4", "libx265", options, RATE, subsample=True)
+
+
+def write_vp9(path: Path, frames: Iterable[Frame], rate: Fraction) -> None:
+    """A near-lossless 4:4:4 copy for browsers, few of which play x265."""
+    options = {"crf": "4", "b": "0", "deadline": "realtime", "cpu-used": "7", "tile-columns": "3"}
+    _write(path, frames, "webm", "libvpx-vp9", options, rate, subsample=False)
+
+
+def _write(
+    path: Path,
+    frames: Iterable[Frame],
+    container_format: str,
+    codec: str,
+    options: Mapping[str, str],
+    rate: Fraction,
+    subsample: bool,
+) -> None:
+    first = next(frames := iter(frames))
+    height, width = first.shape[:2]
+    if min(height, width) < 16:
+        raise GsiqaError(f"Cannot write {path}: a video is at least 16×16, not {width}×{height}.")
+    with atomic_write(path, durable=False) as file, av.open(file, "w", container_format) as output:
+        stream = output.add_stream(codec, rate=rate, options=dict(options))
+        assert isinstance(stream, av.VideoStream)
+        stream.height, stream.width = height, width
+        # 4:2:0 cannot hold an odd size.
+        stream.pix_fmt = "yuv420p" if subsample and not (height | width) % 2 else "yuv444p"
+        # Without tags, players guess BT.709 for a large picture, and shift its colours.
+        tags = stream.codec_context
+        tags.colorspace, tags.color_range = _SMPTE_170M, ColorRange.MPEG
+        tags.color_primaries, tags.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
+        for pixels in chain([first], frames):
             frame = av.VideoFrame.from_ndarray(pixels, format="rgb24")
-            container.mux(stream.encode(frame.reformat(format=stream.pix_fmt, threads=1)))
-        container.mux(stream.encode(None))
+            output.mux(stream.encode(frame.reformat(format=stream.pix_fmt, threads=1)))
+        output.mux(stream.encode(None))

@@ -21,7 +21,7 @@ class Setting:
     """The share of the Gaussians that is dropped."""
     shape_codes: int
     """The size of the codebook of shapes, and of that of rotations."""
-    colour_codes: int
+    color_codes: int
 
 
 class Codec:
@@ -45,7 +45,7 @@ class Codec:
             self.gaussians.opacities[kept],
             self._quantised("shapes", setting.shape_codes).take(kept),
             self._quantised("rotations", setting.shape_codes).take(kept),
-            self._quantised("colours", setting.colour_codes).take(kept),
+            self._quantised("colours", setting.color_codes).take(kept),
         )
 
     def _quantise(self, name: str, size: int) -> Quantised:
@@ -63,8 +63,8 @@ class Codec:
 def _seen_from_the_middle(gaussians: Gaussians) -> Float[np.ndarray, " n"]:
     """Significance in perspective, or else the huge Gaussians of a far sky would outrank all."""
     distances = np.linalg.norm(gaussians.means - np.median(gaussians.means, axis=0), axis=1)
-    usual = max(float(np.median(distances)), 1e-9)
-    return significance(gaussians) / np.square(distances.clip(min=usual))
+    subject = max(2 * float(np.median(distances)), 1e-9)
+    return significance(gaussians) / np.square(distances.clip(min=subject))
 
 
 def _longest_axis_first(gaussians: Gaussians) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

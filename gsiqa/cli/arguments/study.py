@@ -1,7 +1,7 @@
 """Commands that build a quality study."""
 
-from gsiqa.cli.arguments import NewCommand
+from gsiqa.cli.arguments import NewCommand, stimuli
 
 
 def add(command: NewCommand) -> None:
-    pass
+    stimuli.add(command)

@@ -10,18 +10,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PIL import Image
 from threadpoolctl import threadpool_limits
 
+from gsiqa.datasets.codec_levels import OWN_CODEC
 from gsiqa.datasets.demo.labels import Picture, computed_score
 from gsiqa.datasets.demo.levels import DEFAULT, compress_all_levels
 from gsiqa.datasets.demo.scenes import THEMES, build_scene, orbit_camera
 from gsiqa.errors import GsiqaError
-from gsiqa.files import atomic_write, cache_root, locked
+from gsiqa.files import cache_root, locked
 from gsiqa.hardware import cores
 from gsiqa.manifest import COMPUTED, subset_of
 from gsiqa.media.base import Kind
-from gsiqa.media.encode import write_x265
+from gsiqa.media.encode import write_png, write_x265
 from gsiqa.progress import progress
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.gaussians import Gaussians
@@ -92,7 +92,7 @@ def _write_scene(settings: DemoSettings, name: str) -> list[dict[str, Any]]:
                     "path": file_name,
                     "reference": reference_name,
                     "scene": name,
-                    "method": "prune+vq",
+                    "method": OWN_CODEC,
                     "geometry_level": model.geometry_level,
                     "color_level": model.color_level,
                     "subset": subset_of(
@@ -114,6 +114,5 @@ def _shoot(
     if settings.kind == "video":
         write_x265(settings.folder / f"{stem}.mp4", frames, preset="superfast")
         return frames, f"{stem}.mp4"
-    with atomic_write(settings.folder / f"{stem}.png", durable=False) as file:
-        Image.fromarray(frames[0]).save(file, "PNG", compress_level=1)
+    write_png(settings.folder / f"{stem}.png", frames[0])
     return frames, f"{stem}.png"

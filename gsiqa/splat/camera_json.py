@@ -1,0 +1,112 @@
+"""`cameras.json` of the original 3DGS, and `transforms.json` of nerfstudio and Blender."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from PIL import Image
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+from gsiqa.files import write_text
+from gsiqa.splat.camera import NEAR, Camera
+
+BLENDER_SIDE = 800
+_Angle = Annotated[float, Field(gt=0, lt=math.pi)]
+_Triple = tuple[float, float, float]
+
+
+class _Listed(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    img_name: str
+    width: int
+    height: int
+    position: _Triple
+    rotation: tuple[_Triple, _Triple, _Triple]
+    fx: float
+    fy: float
+    near: float = Field(NEAR, gt=0)
+
+
+class _Lens(BaseModel):
+    """Given for the whole file, for a frame, or partly for each."""
+
+    w: int | None = None
+    h: int | None = None
+    fl_x: float | None = None
+    fl_y: float | None = None
+    camera_angle_x: _Angle | None = None
+    cx: float | None = None
+    cy: float | None = None
+    k1: float | None = None
+
+
+class _Frame(_Lens):
+    file_path: str
+    transform_matrix: list[tuple[float, float, float, float]] = Field(min_length=3, max_length=4)
+
+
+class Transforms(_Lens):
+    frames: list[_Frame]
+    test_filenames: list[str] | None = None
+
+
+def listed_cameras(content: Any) -> list[tuple[str, Camera]]:
+    entries = TypeAdapter(list[_Listed]).validate_python(content)
+    names = [entry.img_name for entry in entries]
+    if names and re.fullmatch(r"r_\d+", names[0]) and names.count(names[0]) == 2:
+        # A Blender scene: test cameras come first, and the names start again for training.
+        tests = names.index(names[0], 1)
+        names = [f"{'test' if i < tests else 'train'}/{name}" for i, name in enumerate(names)]
+    cameras = (
+        Camera(np.array(e.position), np.array(e.rotation), e.fx, e.fy, e.width, e.height, e.near)
+        for e in entries
+    )
+    return list(zip(names, cameras, strict=True))
+
+
+def write_cameras(path: Path, cameras: Mapping[str, Camera]) -> None:
+    entries = [
+        {"id": index, "img_name": name} | vars(camera)
+        for index, (name, camera) in enumerate(cameras.items())
+    ]
+    write_text(path, json.dumps(entries, default=np.ndarray.tolist))
+
+
+def framed_cameras(
+    transforms: Transforms, folder: Path
+) -> tuple[list[tuple[str, Camera]], bool, bool]:
+    """The cameras, whether all are centred pinholes, and whether their sizes are known."""
+    cameras, ideal, sized = [], True, True
+    shared = transforms.model_dump(include=set(_Lens.model_fields))
+    for frame in transforms.frames:
+        lens = _Lens(**shared | frame.model_dump(exclude_none=True))
+        size = (lens.w, lens.h) if lens.w and lens.h else _size_of(folder / frame.file_path)
+        width, height = size or (BLENDER_SIDE, BLENDER_SIDE)
+        if lens.fl_x:
+            fx = lens.fl_x
+        elif lens.camera_angle_x:
+            fx = width / 2 / math.tan(lens.camera_angle_x / 2)
+        else:
+            raise ValueError(f"{frame.file_path} has neither fl_x nor camera_angle_x")
+        off_centre = abs((lens.cx or width / 2) - width / 2)
+        off_centre += abs((lens.cy or height / 2) - height / 2)
+        ideal, sized = ideal and off_centre <= 2 and not lens.k1, sized and size is not None
+        pose = np.array(frame.transform_matrix)[:3]
+        # Here y is up and z points backwards.
+        axes = pose[:, :3] * (1, -1, -1)
+        camera = Camera(pose[:, 3], axes, fx, lens.fl_y or fx, width, height)
+        cameras.append((frame.file_path, camera))
+    return cameras, ideal, sized
+
+
+def _size_of(picture: Path) -> tuple[int, int] | None:
+    """Blender's files give no size, and leave out their pictures' extension."""
+    for path in (picture, Path(f"{picture}.png")):
+        if path.is_file():
+            with Image.open(path) as image:
+                return image.size
+    return None

@@ -1,0 +1,133 @@
+"""A study's folder: its table of stimuli, and what each scene was shot with.
+
+Votes refer to these files by name, so nothing that the table lists is ever made anew differently.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+from pydantic import BaseModel, ValidationError
+
+from gsiqa.datasets.codec_levels import CodecLevel
+from gsiqa.errors import GsiqaError
+from gsiqa.files import locked, write_text
+from gsiqa.splat.camera_files import read_cameras
+from gsiqa.splat.camera_json import write_cameras
+from gsiqa.study.names import file_name
+from gsiqa.study.shots import Cameras, files_of
+from gsiqa.tables.read import read_table
+from gsiqa.tables.write import write_csv
+
+TABLE = "stimuli.csv"
+RECORD = "scene.json"
+COLUMNS = [
+    *("path", "reference", "scene", "method", "level", "parameter", "setting"),
+    *("subset", "view", "viewpoint", "size_mb"),
+]
+
+
+class SceneRecord(BaseModel):
+    format_version: Literal[1] = 1
+    scene: str
+    recipe: str
+    """A hash of the splat, the cameras and every option that changes pixels."""
+    video: bool
+    background: str
+    views: dict[str, str]
+    """Each camera's name, and `train`, `novel` or nothing."""
+    splits: dict[str, list[str]]
+    """All the run's `train` and `test` cameras, in the order in which 3DGS numbers its renders."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    study: Path
+    record: SceneRecord
+
+    @classmethod
+    def opened(cls, study: Path, name: str) -> "Scene":
+        path = study / file_name(name) / RECORD
+        if not path.is_file():
+            raise GsiqaError(
+                f"{study} has no scene {name!r}. Run gsiqa compress on its full splat first."
+            )
+        try:
+            return cls(study, SceneRecord.model_validate_json(path.read_bytes()))
+        except ValidationError:
+            raise GsiqaError(f"{path} is damaged, or was written by a later gsiqa.") from None
+
+    @property
+    def folder(self) -> Path:
+        return self.study / file_name(self.record.scene)
+
+    @cached_property
+    def cameras(self) -> Cameras:
+        found = read_cameras(self.folder / "cameras.json").cameras
+        # Reading drops a folder that all the names share.
+        return dict(zip(self.record.views, found.values(), strict=True))
+
+    def claim(self, cameras: Cameras) -> None:
+        """Make the scene's folder, or check that the one there was made in the same way."""
+        kinds = {path.endswith(".mp4") for path in read_rows(self.study)["path"]}
+        if kinds - {self.record.video}:
+            raise GsiqaError(f"{self.study} would mix images and videos. Choose another --out.")
+        if not (self.folder / RECORD).exists():
+            write_cameras(self.folder / "cameras.json", cameras)
+            write_text(self.folder / RECORD, self.record.model_dump_json(indent=1))
+        elif Scene.opened(self.study, self.record.scene).record != self.record:
+            raise GsiqaError(
+                f"{self.folder} was made from another splat, other views or other options. "
+                "Choose another --out or --scene."
+            )
+
+    def target(self, *parts: str) -> Path:
+        path = self.folder.joinpath(*map(file_name, parts))
+        return path.with_name(f"{path.name}.mp4") if self.record.video else path
+
+    def files(self, *parts: str) -> list[Path]:
+        return files_of(self.target(*parts), self.cameras)
+
+    def has(self, method: str, level: CodecLevel) -> bool:
+        rows, files = read_rows(self.study), self.files(method, level.name)
+        rows = rows[rows["path"].isin(map(self._relative, files))]
+        if other := set(rows["setting"]) - {level.setting}:
+            raise GsiqaError(
+                f"{self.target(method, level.name)} was made with {other.pop()}, and not with "
+                f"{level.setting}. Choose another --out."
+            )
+        return len(rows) == len(files) and all(file.exists() for file in files)
+
+    def add(self, method: str, level: CodecLevel, size_bytes: int) -> None:
+        """List a level's files, once they are all written."""
+        views = {"": ""} if self.record.video else self.record.views
+        added = pd.DataFrame(
+            {
+                "path": map(self._relative, self.files(method, level.name)),
+                "reference": map(self._relative, self.files("reference")),
+                "view": views.values(),
+                "viewpoint": views.keys(),
+            }
+        ).assign(scene=self.record.scene, method=method, size_mb=f"{size_bytes / 1e6:.6f}")
+        added = added.assign(
+            level=level.name, parameter=level.parameter, setting=level.setting, subset=level.subset
+        )
+        with locked(self.study / f".{TABLE}"):
+            rows = read_rows(self.study)
+            kept = rows[~rows["path"].isin(added["path"])]
+            write_csv(self.study / TABLE, pd.concat([kept, added]).fillna(""))
+
+    def _relative(self, file: Path) -> str:
+        return file.relative_to(self.study).as_posix()
+
+
+def read_rows(study: Path) -> pd.DataFrame:
+    """As text, with any columns that the user has added."""
+    if not (study / TABLE).exists():
+        return pd.DataFrame(columns=COLUMNS, dtype=str)
+    rows = read_table(study / TABLE, COLUMNS).cells
+    if missing := [column for column in COLUMNS if column not in rows]:
+        raise GsiqaError(f"{study / TABLE} is not a study's table: it has no {', '.join(missing)}.")
+    return rows
