@@ -7,9 +7,12 @@ import numpy as np
 from numpy.polynomial import Polynomial
 from scipy.interpolate import Akima1DInterpolator, PchipInterpolator
 
+from gsiqa.tables.typeset import counted
+
 FEWEST_POINTS = {"pchip": 3, "akima": 3, "cubic": 4}
 USUAL_POINTS, GOOD_OVERLAP = 4, 0.75
-TOO_SHORT, APART, LOW_OVERLAP = "too short", "curves do not overlap in quality", "low overlap"
+TOO_SHORT, SHORT = "too short", "short curve"
+APART, LOW_OVERLAP = "apart: no overlap in quality", "low overlap"
 
 
 @dataclass(frozen=True)
@@ -59,14 +62,14 @@ def bjontegaard(anchor: Curve, test: Curve, interpolation: str = "pchip") -> Del
         logs = np.log(first.sizes), np.log(second.sizes)
         qualities = first.quality, second.quality
         gap, delta.overlap = _mean_gap(qualities, logs, interpolation)
-        delta.bd_rate = 100 * math.expm1(gap) if not gap > 700 else math.inf
+        delta.bd_rate = 100 * float(np.expm1(gap))
         delta.bd_quality = _mean_gap(logs, qualities, interpolation)[0]
         if delta.overlap < GOOD_OVERLAP:
             notes.append(LOW_OVERLAP if delta.overlap else APART)
         if shortest < USUAL_POINTS:
-            notes.append(f"short curve: {shortest} points")
+            notes.append(f"{SHORT}: {shortest} points")
     if dominated := len(anchor) + len(test) - len(first) - len(second):
-        notes.append(f"{dominated} dominated point(s) left out")
+        notes.append(f"{counted(dominated, 'dominated point')} left out")
     delta.note = "; ".join(notes)
     return delta
 

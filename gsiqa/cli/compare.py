@@ -32,8 +32,8 @@ def run(statistic: str, **shared: Any) -> None:
     notes, shown = list(table.notes), [pairs[SHOWN]]
     if pairs["missing"].any():
         notes.append(
-            f"Each pair is compared on the rows that both have; up to {pairs['missing'].max():,} "
-            "are left out."
+            "Each pair is compared on the rows that both have, which leaves out up to "
+            f"{pairs['missing'].max():,}."
         )
     if (pairs["verdict"] == paired.TOO_FEW_SCENES).any():
         notes.append(f"A verdict needs {MIN_SCENES} scenes. More rows of the same do not help.")

@@ -26,6 +26,9 @@ def run(by: list[str], paper: str | None, **shared: Any) -> None:
     groups = list(dict.fromkeys([*usual, *by]))
     metrics = metrics_table(table.rows, table.turned(), flags_of(table), groups)
     facts = {"Data": size_of(table), "Labels": table.label_name, **directions_of(table)}
+    if table.unused and not options.scorer:
+        more = f" and {len(table.unused) - 6} more" * (len(table.unused) > 6)
+        facts["Not scores"] = ", ".join(table.unused[:6]) + more
 
     def sections() -> list:
         from gsiqa.report import verdicts
@@ -51,6 +54,10 @@ def _warnings(table: ScoreTable, overall: pd.DataFrame) -> list[str]:
             "Some rows lack a score or a label. Each scorer is measured on the rows that it has; "
             "gsiqa compare uses those that two have in common."
         )
-    if (table.rows["id"] != "").all() and (again := table.rows.duplicated()).any():
-        notes.append(f"{again.sum():,} row(s) repeat an earlier one, first {again.idxmax()}.")
+    if (table.rows["id"] != "").all() and (again := _repeated(table)).any():
+        notes.append(f"Rows that repeat an earlier one count again; see {again.idxmax()}.")
     return notes
+
+
+def _repeated(table: ScoreTable) -> pd.Series:
+    return pd.concat([table.rows, table.scores], axis=1).duplicated()

@@ -9,7 +9,7 @@ import pandas as pd
 
 from gsiqa.errors import GsiqaError
 from gsiqa.manifest import COMPUTED
-from gsiqa.tables.typeset import write_table
+from gsiqa.tables.typeset import counted, write_table
 from gsiqa.tables.write import as_text
 from gsiqa.verdicts.table import Reading, ScoreTable, all_named
 
@@ -44,8 +44,8 @@ class Options:
     def reading(self, **changes: Any) -> Reading:
         directions = dict.fromkeys(self.lower_is_better, False)
         directions |= dict.fromkeys(self.higher_is_better, True)
-        given = Reading(self.scorer, columns=dict(self.column), directions=directions)
-        return replace(given, **({"only": self.only, "sheet": self.sheet} | changes))
+        given = Reading(self.scorer, columns=dict(self.column), only=self.only, sheet=self.sheet)
+        return replace(given, directions=directions, **changes)
 
     def publish(
         self,
@@ -58,20 +58,22 @@ class Options:
     ) -> None:
         """`sections` is called only for a report, which spares the rest Matplotlib's start."""
         notes, width = list(dict.fromkeys(notes)), max(map(len, facts)) + 2
-        for name, text in [*facts.items(), *(("Note", note) for note in notes)]:
-            print(f"{name + ':':<{width}}{text}")
-        for table in shown:
-            print(f"\n{as_text(table.loc[:, table.ne('').any() & table.notna().any()])}")
+        lines = [*facts.items(), *(("Note", note) for note in notes)]
+        parts = ["\n".join(f"{name + ':':<{width}}{text}" for name, text in lines)]
+        parts += [as_text(part.loc[:, part.ne("").any() & part.notna().any()]) for part in shown]
+        # Files come first, so that closing a pager does not lose them.
         for path in self.out:
             write_table(path, result)
         if self.report:
             from gsiqa.report.document import Document
 
-            print(f"\nReport: {Document(title, facts, notes, sections()).write(self.report)}")
+            parts.append(f"Report: {Document(title, facts, notes, sections()).write(self.report)}")
+        print(*parts, sep="\n\n")
 
 
 def size_of(table: ScoreTable) -> str:
-    return f"{table.name}, {len(table.rows):,} rows of {len(set(table.scenes) - {''})} scene(s)"
+    scenes = counted(len(set(table.scenes) - {""}) or 1, "scene")
+    return f"{table.name}, {counted(len(table.rows), 'row')} of {scenes}"
 
 
 def directions_of(table: ScoreTable) -> dict[str, str]:

@@ -10,12 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
+from gsiqa.rate_quality import APART, GOOD_OVERLAP, LOW_OVERLAP, SHORT, TOO_SHORT
 from gsiqa.report.document import Plot, Section
 from gsiqa.report.style import COLOURS, GREY, STYLE, short
 from gsiqa.stats.bootstrap import MIN_SCENES
-from gsiqa.tables.typeset import Table
+from gsiqa.tables.typeset import UNDEFINED, Table, number
 from gsiqa.verdicts.codec_tables import view_means
-from gsiqa.verdicts.codecs import Benchmark, in_order
+from gsiqa.verdicts.codecs import SOME_SCENES, Benchmark, in_order
 
 SCENES_TO_A_FIGURE = 24
 _MARKERS = "os^Dv<>"
@@ -24,7 +25,8 @@ _MARKERS = "os^Dv<>"
 def sections(
     benchmark: Benchmark, summary: Table, deltas: pd.DataFrame | None, views: pd.DataFrame | None
 ) -> list[Section]:
-    points, found = benchmark.points(), list[Section]([summary])
+    points, last = benchmark.points(), []
+    found: list[Section] = [summary]
     scenes = in_order(points["scene"])
     for start in range(0, len(scenes), SCENES_TO_A_FIGURE):
         title = "Rate and quality" + f", from scene {start + 1}" * bool(start)
@@ -37,7 +39,8 @@ def sections(
             f"{MIN_SCENES} scenes."
         )
         digits = {"bd_rate": 1, "low": 1, "high": 1, "overlap": 2}
-        found.append(Table("BD-rate", deltas, caption, digits))
+        found.append(_rates(deltas))
+        last.append(Table("BD-rate in detail", deltas, caption, digits))
     if views is not None:
         caption = (
             f"Mean {benchmark.quality} of the models that have both kinds of view. low and high "
@@ -49,7 +52,28 @@ def sections(
     front = points[points["on_scene_front"]].drop(columns=["on_own_front", "on_scene_front"])
     front = front.sort_values(["scene", "size"]).rename(columns={"quality": benchmark.quality})
     caption = "The models that no other in their scene beats in both size and quality."
-    return [*found, Table("Pareto fronts", front, caption)]
+    return [*found, *last, Table("Pareto fronts", front, caption)]
+
+
+def _rates(deltas: pd.DataFrame) -> Table:
+    """A column for each method, with a word or a mark wherever a number alone would mislead."""
+
+    def cell(row: pd.Series) -> str:
+        if pd.isna(row["bd_rate"]):
+            words = {TOO_SHORT: TOO_SHORT, APART: "apart"}
+            return next((word for key, word in words.items() if key in row["note"]), UNDEFINED)
+        weak = any(key in row["note"] for key in (LOW_OVERLAP, SHORT, SOME_SCENES))
+        return number(row["bd_rate"], 1) + "*" * weak
+
+    texts = deltas.assign(text=deltas.apply(cell, axis=1)).groupby("method", sort=False)["text"]
+    columns = [(name, list(cells)) for name, cells in texts]
+    columns.insert(0, ("Scene", list(deltas["scene"][: len(columns[0][1])])))
+    frame = pd.DataFrame([cells for _, cells in columns], [name for name, _ in columns]).T
+    caption = (
+        "Percent more size than the anchor at equal quality, so below zero is better. * rests on "
+        f"an overlap under {GOOD_OVERLAP:.0%}, a short curve, or only some of the scenes."
+    )
+    return Table("BD-rate", frame, caption)
 
 
 def _looks(benchmark: Benchmark) -> dict[str, dict]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from gsiqa import catalogue
 from gsiqa.report.published import FIGURES, PrintedRow, PrintedTable
 from gsiqa.stats.agreement import FIT_FAILED, NO_INTERVAL
 from gsiqa.tables.typeset import UNDEFINED, Table, number
@@ -15,11 +16,15 @@ _NONE = (math.nan,) * len(FIGURES)
 
 
 def overview(title: str, metrics: pd.DataFrame, printed: PrintedTable | None = None) -> Table:
-    """A row for each scorer, and SRCC, PLCC and KRCC under each subset."""
+    """A row for each scorer, and SRCC, PLCC and KRCC under each subset.
+
+    Printed figures stand in a row below ours (Table 4), or beside them if the paper has no
+    subsets (Table VIII).
+    """
     scorers, subsets = _in_order(metrics, printed), list(dict.fromkeys(metrics["subset"]))
     ours = metrics.set_index(["scorer", "subset"])[list(FIGURES)]
-    groups, rows, shaded = list(subsets), [], []
-    beside = printed is not None and len(subsets) == 1
+    beside = printed is not None and len(printed.subsets) == 1
+    subsets, rows, shaded = subsets[:1] if beside else subsets, [], []
     for scorer in scorers:
         rows.append([scorer, *(value for subset in subsets for value in ours.loc[scorer, subset])])
         theirs = printed.row(scorer) if printed else None
@@ -28,15 +33,15 @@ def overview(title: str, metrics: pd.DataFrame, printed: PrintedTable | None = N
         elif theirs:
             shaded.append(len(rows))
             rows.append([f"printed: {theirs.title}", *_values(theirs, subsets)])
-    if beside:
-        groups = ["ours", "printed"]
-    frame = pd.DataFrame(rows, columns=_columns(groups))
+    frame = pd.DataFrame(rows, columns=_columns(["ours", "printed"] if beside else subsets))
     others = [name for name in frame if beside and name[0] == "printed"]
+    ranked = dict.fromkeys(frame.columns[1:], True)
     caption = MARKS if len(scorers) > 1 else ""
     if printed:
         notes = _notes(printed, filter(None, map(printed.row, scorers)))
         caption = f"{caption} Shaded: {printed.source}. {printed.caveat} {notes}".strip()
-    ranked = dict.fromkeys(frame.columns[1:], True)
+        if beside:
+            frame.insert(1, ("", "Reference"), [_reference(name, printed) for name in scorers])
     return Table(title, frame, caption, ranked=ranked, shaded=[*shaded, *others])
 
 
@@ -89,6 +94,12 @@ def _in_order(metrics: pd.DataFrame, printed: PrintedTable | None) -> list[str]:
         return scorers
     order = [*printed.rows.values(), None]
     return sorted(scorers, key=lambda name: order.index(printed.row(name)))
+
+
+def _reference(scorer: str, printed: PrintedTable) -> str:
+    row = printed.row(scorer)
+    entry = catalogue.METRICS.get(row.scorer if row else scorer)
+    return "yes" if entry and entry.needs_reference else "no" if entry or row else UNDEFINED
 
 
 def _columns(groups: Sequence[str]) -> pd.MultiIndex:

@@ -16,6 +16,7 @@ from gsiqa.stats.bootstrap import MIN_SCENES
 from gsiqa.stats.logistic import fit_logistic
 from gsiqa.stats.paired import NO_DIFFERENCE
 from gsiqa.stats.standings import significance_matrix
+from gsiqa.tables.typeset import counted
 
 RANKED = {"srcc": "SRCC", "plcc_fitted": "PLCC, fitted", "srcc_within_scene": "SRCC within scenes"}
 
@@ -70,7 +71,7 @@ def significance(pairs: pd.DataFrame, statistic: str = "SRCC") -> Plot:
     matrix = significance_matrix(pairs)
     names, values = list(map(short, matrix.index)), matrix.to_numpy()
     side = 1.2 + 0.06 * max(map(len, names)) + 0.22 * len(names)
-    figure = Figure(figsize=(side + 1.8, side), layout="constrained")
+    figure = Figure(figsize=(side + 1.9, side), layout="constrained")
     axes = figure.subplots()
     meanings = {
         "row is worse": COLOURS[1],
@@ -86,7 +87,7 @@ def significance(pairs: pd.DataFrame, statistic: str = "SRCC") -> Plot:
     places = np.arange(len(names)) + 0.5
     axes.set_xticks(places, names, rotation=90)
     axes.set_yticks(places, names)
-    axes.set(aspect="equal", ylim=(len(names), 0))
+    axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     keys = [Patch(color=colour, label=text) for text, colour in reversed(meanings.items())]
@@ -94,6 +95,6 @@ def significance(pairs: pd.DataFrame, statistic: str = "SRCC") -> Plot:
     figure.legend(handles=keys, loc="outside right upper", frameon=False)
     caption = (
         f"A paired test of {statistic} over scenes at the 5% level, corrected for "
-        f"{pairs['p'].count():,} comparison(s) by Holm's method. The best scorer comes first."
+        f"{counted(pairs['p'].count(), 'comparison')} by Holm's method. The best comes first."
     )
     return Plot("Which differences hold", figure, caption)

@@ -39,5 +39,5 @@ def as_svg(figure: Figure) -> bytes:
 @rc_context(STYLE)
 def as_pdf(figure: Figure) -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="pdf", dpi=300, metadata={"CreationDate": None})
+    figure.savefig(buffer, format="pdf", dpi=200, metadata={"CreationDate": None})
     return buffer.getvalue()

@@ -64,7 +64,7 @@ def fusion(trial: Trial, metrics: pd.DataFrame, pairs: pd.DataFrame) -> list[Sec
         "A term is weight × (metric − origin) / unit. A fusion is its offset plus the sum of its "
         "terms, or their minimum for min_mm and min_z. Test values are not clipped."
     )
-    best = f"{pairs['b'].iloc[-1]} is the best single metric on the test rows, which favours it. "
+    best = f"By SRCC. {pairs['b'].iloc[-1]} is the best single metric on the test rows. "
     return [
         _bars(overall),
         Table("Correlations", pd.DataFrame(columns), layouts.MARKS, 3, ranked),

@@ -88,6 +88,10 @@ def number(value: object, digits: int = 4) -> str:
     return f"{value:z.{digits}f}".replace("-", "−") if isinstance(value, float) else str(value)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def as_markdown(table: Table) -> str:
     def line(texts: list[str]) -> str:
         return f"| {' | '.join(texts)} |\n"

@@ -14,6 +14,7 @@ _DATA_SETS = {
     "Tanks and Temples": "train truck",
     "Deep Blending": "drjohnson playroom",
 }
+_PLACES = {name: place for place, name in enumerate(_DATA_SETS)}
 _DATA_SET_OF = {scene: name for name, scenes in _DATA_SETS.items() for scene in scenes.split()}
 
 
@@ -37,11 +38,11 @@ def quality_and_size(benchmark: Benchmark) -> Table:
     columns: dict[tuple[str, str], object] = {("", "Method"): benchmark.methods}
     ranked: dict[tuple[str, str], bool] = {}
     digits, uneven = {}, False
-    for name in in_order(keys[0]):
+    for name in sorted(in_order(keys[0]), key=lambda each: _PLACES.get(each, len(_PLACES))):
         counts = scenes[name].reindex(benchmark.methods, fill_value=0)
         even = (counts == rows["scene"][keys[0] == name].nunique()).all()
         for column in values:
-            header = (name, f"{column} {'↑' if rises[column] else '↓'}")
+            header = (name, f"{column}{'↑' if rises[column] else '↓'}")
             columns[header] = means.loc[name, column].reindex(benchmark.methods).to_numpy()
             digits[header] = 2 if values[column].abs().max() > 1.5 else 4
             ranked |= {header: rises[column]} if even else {}

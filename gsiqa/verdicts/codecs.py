@@ -8,12 +8,13 @@ import pandas as pd
 from natsort import natsorted, ns
 
 from gsiqa.errors import GsiqaError, listing
-from gsiqa.rate_quality import GOOD_OVERLAP, LOW_OVERLAP, Curve, bjontegaard
+from gsiqa.rate_quality import LOW_OVERLAP, SHORT, Curve, bjontegaard
 from gsiqa.stats import paired
+from gsiqa.tables.typeset import counted
 from gsiqa.verdicts.headers import SETTINGS
 from gsiqa.verdicts.table import ScoreTable
 
-EVERY_SCENE = "all"
+EVERY_SCENE, SOME_SCENES = "all", "only"
 MODEL = ["scene", "method", "size", *SETTINGS]
 """Rows that agree in these are views of one model."""
 
@@ -46,7 +47,7 @@ class Benchmark:
             raise GsiqaError(f"No row of {table.name} has both a size and {quality}.")
         if len(lacking := rows.index[~usable]):
             table = table.noting(
-                f"{len(lacking):,} row(s) lack a size or {quality} and are not on the curves. "
+                f"The curves leave out {counted(len(lacking), 'row')} with no size or {quality}. "
                 f"The first is {lacking[0]}."
             )
         return cls(table.where(rows["size"].notna()), quality)
@@ -101,9 +102,11 @@ def in_order(names: Sequence[str] | pd.Series) -> list[str]:
 
 def _mean(scenes: pd.DataFrame) -> dict[str, object]:
     valued = scenes.dropna(subset="bd_rate")
-    notes = [f"mean of {len(valued)} of {len(scenes)} scenes"]
-    if low := int((valued["overlap"] < GOOD_OVERLAP).sum()):
-        notes.append(f"{LOW_OVERLAP} in {low}")
+    some = f"{SOME_SCENES} {len(valued)} of " * (len(valued) < len(scenes))
+    notes = [f"mean of {some}{counted(len(scenes), 'scene')}"]
+    for weakness in (LOW_OVERLAP, SHORT):
+        if count := valued["note"].str.contains(weakness).sum():
+            notes.append(f"{weakness} in {count}")
     # A mean of the gains in quality over other scenes than the rate's would mislead.
     means = {name: valued[name].mean(skipna=False) for name in ("bd_rate", "overlap", "bd_quality")}
     low_end, high_end = paired.mean_interval(valued["bd_rate"].to_numpy())

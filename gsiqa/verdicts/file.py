@@ -28,6 +28,11 @@ class ScoreFile:
     scores: pd.DataFrame
     notes: list[str]
 
+    @property
+    def unused(self) -> list[str]:
+        used = {*self.headers.values(), *self.rows, *self.scores}
+        return [header for header in self.table.cells if header not in used]
+
 
 def roles_for(reading: Reading) -> Roles:
     return Roles(ROLES, reading.columns, "--column ")

@@ -14,6 +14,7 @@ from gsiqa.manifest import Manifest
 from gsiqa.splits import FOLDS, Split
 from gsiqa.stats import correlation, paired
 from gsiqa.tables.read import simplified
+from gsiqa.tables.typeset import counted
 from gsiqa.verdicts.headers import known_direction
 from gsiqa.verdicts.table import ScoreTable, all_named, one_named
 
@@ -67,8 +68,8 @@ def in_fold(table: ScoreTable, fold: int) -> pd.Series:
     count = len(set(table.scenes))
     if count < 3:
         raise GsiqaError(
-            f"{table.name} has {count} scene(s). Fusion needs two to calibrate on and one to "
-            "test on, here or in --test TABLE."
+            f"{table.name} has {counted(count, 'scene')}. Fusion needs two to calibrate on "
+            "and one to test on, here or in --test TABLE."
         )
     if fold >= count:
         raise GsiqaError(f"--fold {fold}: {count} scenes give only folds 0 to {count - 1}.")
@@ -101,12 +102,12 @@ def cross_validate(table: ScoreTable, metrics: Sequence[str]) -> Trial:
 def _calibrated(table: ScoreTable, metrics: Sequence[str]) -> tuple[dict[str, Fusion], ScoreTable]:
     complete = table.scores[list(metrics)].notna().all(axis=1) & np.isfinite(table.labels)
     if left_out := int((~complete).sum()):
-        note = f"Calibration leaves out {left_out:,} row(s) that lack a label or a fused metric."
+        note = f"Calibration leaves out {counted(left_out, 'row')} with no label or fused metric."
         table = table.where(complete).noting(note)
     if (count := len(set(table.scenes))) < 2:
         raise GsiqaError(
-            f"The calibration rows of {table.name} have {count} scene(s), and ridge needs two to "
-            "choose its penalty. --column scene=HEADER names the scene column."
+            f"The calibration rows of {table.name} have {counted(count, 'scene')}, and ridge "
+            "needs two to choose its penalty. --column scene=HEADER names the scene column."
         )
     for name, turned in table.turned()[list(metrics)].items():
         if correlation.srcc(turned.to_numpy(), table.labels) < 0:

@@ -58,7 +58,8 @@ def read_scores(paths: Sequence[Path], reading: Reading) -> ScoreTable:
             f"No direction is known for {', '.join(assumed)}, so higher is taken as better. "
             "--lower-is-better COLUMN says otherwise."
         )
-    table = ScoreTable(name, rows, scores, directions, headers, labels_rise, tuple(notes))
+    unused = tuple(dict.fromkeys(header for file in files for header in file.unused))
+    table = ScoreTable(name, rows, scores, directions, headers, labels_rise, tuple(notes), unused)
     if "mos" in reading.needs:
         _require_labelled_scores(table, files)
     return table

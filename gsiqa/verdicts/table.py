@@ -42,6 +42,8 @@ class ScoreTable:
     """The table's own header for each role that it has."""
     labels_rise: bool = True
     notes: tuple[str, ...] = ()
+    unused: tuple[str, ...] = ()
+    """Headers that were read neither as a role nor as a scorer."""
 
     @property
     def scorers(self) -> list[str]:
