@@ -10,11 +10,15 @@ defaults:
   - override hydra/hydra_logging: none
 
 checkpoint: null
-scorers: [] # further checkpoints
+scorers: [] # names from `gsiqa list`, further checkpoints, saved fusions
+kind: null # image or video, where a data set has both; by default, what the checkpoints need
+frames: null # of each video, for metrics and language models
+weights: null # a folder with the metrics' weights
+endpoint: null # the server for endpoint:MODEL
 
 data:
   cache_gb: 0 # each file is read once
 
 hydra:
   help:
-    header: Evaluate checkpoints on a data set and write a report.
+    header: Evaluate checkpoints and metrics on a data set and write a report.

@@ -4,13 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gsiqa.api import load
+    from gsiqa.api import as_loss, load, score
     from gsiqa.errors import GsiqaError
     from gsiqa.output import Output
 
-__all__ = ["GsiqaError", "Output", "load"]
+__all__ = ["GsiqaError", "Output", "as_loss", "load", "score"]
 
-_HOMES = {"GsiqaError": "errors", "Output": "output", "load": "api"}
+_HOMES = {
+    "GsiqaError": "errors",
+    "Output": "output",
+    "as_loss": "api",
+    "load": "api",
+    "score": "api",
+}
 
 
 def __getattr__(name: str) -> Any:

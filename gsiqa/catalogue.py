@@ -35,3 +35,11 @@ METRICS = {
         "'Good photo.' against 'Bad photo.'", needs_reference=False, weights="resnet50_clip.openai"
     ),
 }
+
+ROUTES = {
+    "mllm": "1 to 5 from the probabilities of five rating words, by a transformers model",
+    "endpoint": "as mllm, through an OpenAI-compatible server",
+    "endpoint_word": "as endpoint, by the answered word alone",
+    "pyiqa": "any metric of pyiqa, if you have installed it",
+}
+"""Scorers that are named ROUTE:NAME."""

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Literal
 
 from joblib import cpu_count
 
+from gsiqa.errors import GsiqaError
+
 if TYPE_CHECKING:
     import torch
 
@@ -23,6 +25,16 @@ def default_device() -> "torch.device":
     import torch
 
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def chosen_device(name: "torch.device | str | None") -> "torch.device":
+    import torch
+
+    try:
+        return torch.empty(0, device=name).device if name else default_device()
+    except (RuntimeError, AssertionError) as error:
+        cause = str(error).splitlines()[0].split(". ")[0]
+        raise GsiqaError(f"The device {name} cannot be used: {cause}.") from None
 
 
 def has_bfloat16(device: "torch.device") -> bool:

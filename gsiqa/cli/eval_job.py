@@ -1,36 +1,56 @@
 """One evaluation, from plain configuration to report. Every rank runs all of it."""
 
 from pathlib import Path
+from typing import get_args
 
 import pandas as pd
 
-from gsiqa import checkpoint, distributed, registry
+from gsiqa import distributed
 from gsiqa.card import Training
 from gsiqa.cli import data, loggers, results
 from gsiqa.cli.claim import claimed
 from gsiqa.cli.config import Config, given
 from gsiqa.cli.machine import Machine
 from gsiqa.cli.request import Request
-from gsiqa.errors import GsiqaError, listing
+from gsiqa.errors import GsiqaError, listing, unknown
 from gsiqa.manifest import Manifest
+from gsiqa.media.base import Kind
+from gsiqa.scorers.by_name import load_scorers
+from gsiqa.scorers.job import check_fit
 from gsiqa.scorers.learned import LearnedScorer
+from gsiqa.scorers.settings import Settings
 from gsiqa.splits import Split
 
 
 def run(request: Request) -> None:
     config, machine = request.config, Machine(request.config["trainer"])
     device, processes = machine.connect(config)
-    paths = [path for path in (config["checkpoint"], *config["scorers"]) if path]
-    if not paths:
-        raise GsiqaError("Say what to evaluate: checkpoint=RUN/best.ckpt or 'scorers=[A,B]'.")
-    checkpoints = [checkpoint.read(Path(path).expanduser()) for path in paths]
-    cards, training = [each.card for each in checkpoints], checkpoints[0].card.training
+    sources = [
+        str(source) for source in (config["checkpoint"], *_listed(config["scorers"])) if source
+    ]
+    if not sources:
+        raise GsiqaError("Say what to evaluate: checkpoint=RUN/best.ckpt or 'scorers=[psnr,ssim]'.")
+    _, loading = data.divide(config["data"])
+    precision = None if machine.precision == "auto" else machine.precision
+    settings = Settings(
+        device,
+        precision,
+        loading.worker_count(device, processes),
+        config["frames"],
+        Path(config["weights"]).expanduser() if config["weights"] else None,
+        config["endpoint"],
+        loading.opener,
+    )
+    scorers = load_scorers(sources, settings)
+    learned = [scorer for scorer in scorers if isinstance(scorer, LearnedScorer)]
+    cards = [scorer.card for scorer in learned]
+    training = cards[0].training if cards else None
 
     as_trained = config["data"]["name"] is None and not given(config["split"])
     config = config | _completed(config, training)
     del config["recipe"]
-    spec, loading = data.divide(config["data"])
-    manifest = data.load_manifest(spec, registry.samplers.build(cards[0].sampler).kind)
+    kind = _kind(config["kind"], learned)
+    manifest = data.load_manifest(data.divide(config["data"])[0], kind)
     split = data.build_split(config["split"])
     partitions = (
         _stored(training, manifest) if training and as_trained else split.partitions(manifest)
@@ -39,30 +59,40 @@ def run(request: Request) -> None:
     if not len(rows):
         raise GsiqaError(f"The split leaves {manifest.source} with no test rows. Try split=none.")
 
-    precision = None if machine.precision == "auto" else machine.precision
-    workers = loading.worker_count(device, processes)
-    openers = [loading.opener(card.preparation) for card in cards]
-    scorers = [
-        LearnedScorer(each, device, precision, opener, workers)
-        for each, opener in zip(checkpoints, openers, strict=True)
-    ]
-    for scorer in scorers:
-        scorer.require_kind(manifest.kind, manifest.source)
-    facts = results.describe(cards, manifest, split, partitions, device, scorers[0].precision)
+    used = learned[0].precision if learned else "32-true"
+    facts = results.describe(cards, manifest, split, partitions, device, used)
     results.announce(facts, results.notes_on(manifest, cards))
-    distributed.on_first_rank(lambda: data.check_files(rows, openers[0]))
+    opener = scorers[0].opener
+    distributed.on_first_rank(lambda: data.check_files(rows, opener))
+    distributed.on_first_rank(lambda: check_fit(scorers, rows.stimuli()))
 
     with (
-        claimed(config["output_dir"], f"eval_{cards[0].name}") as folder,
+        claimed(config["output_dir"], f"eval_{cards[0].name if cards else 'scorers'}") as folder,
         loggers.tracking(config, folder, request.sweep) as tracker,
     ):
-        found = results.test(scorers, rows)
+        found = results.score_and_evaluate(scorers, rows)
 
         def publish() -> None:
             results.write_setup(folder, config, manifest, partitions)
-            tracker.add_results(found, results.publish(folder, found, cards, facts, openers[0]))
+            each = [
+                scorer.card if isinstance(scorer, LearnedScorer) else None for scorer in scorers
+            ]
+            tracker.add_results(found, results.publish(folder, found, each, facts, opener))
 
         distributed.on_first_rank(publish)
+    results.require_every_row(found)
+
+
+def _kind(chosen: object, learned: list[LearnedScorer]) -> Kind:
+    """What to ask of a data set that has both images and videos."""
+    if chosen not in (None, *get_args(Kind)):
+        raise unknown("kind", chosen, get_args(Kind))
+    needs_video = any(scorer.sampler.kind == "video" for scorer in learned)
+    return "video" if chosen == "video" or needs_video else "image"
+
+
+def _listed(scorers: object) -> list[object]:
+    return scorers if isinstance(scorers, list) else [scorers]
 
 
 def _completed(config: Config, training: Training | None) -> Config:
@@ -72,7 +102,7 @@ def _completed(config: Config, training: Training | None) -> Config:
     if own_data:
         if training is None:
             raise GsiqaError(
-                "This checkpoint was imported, so it has no data of its own. "
+                "Only a checkpoint that was trained here has data of its own. "
                 "Add data=table data.labels=FILE, or another data set."
             )
         stored, _ = data.divide(training.config["data"])

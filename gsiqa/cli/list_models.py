@@ -5,24 +5,38 @@ from pathlib import Path
 import pandas as pd
 
 from gsiqa import registry
+from gsiqa.catalogue import METRICS, ROUTES, Entry
 from gsiqa.cli.config import compose_recipe, model_names
 from gsiqa.tables.write import as_text, write_csv
 
+COLUMNS = ["name", "kind", "reference", "direction", "weights", "definition"]
+
 
 def run(out: Path | None) -> None:
-    table = pd.DataFrame(map(_row, model_names()))
-    print(as_text(table))
+    scorers = [*(_metric(*each) for each in METRICS.items()), *map(_route, ROUTES)]
+    models = list(map(_model, model_names()))
+    print(as_text(pd.DataFrame(scorers, columns=COLUMNS).drop(columns="kind")), end="\n\n")
+    print(as_text(pd.DataFrame(models, columns=COLUMNS).drop(columns="definition")))
     if out:
-        write_csv(out, table)
+        write_csv(out, pd.DataFrame([*models, *scorers], columns=COLUMNS))
 
 
-def _row(name: str) -> dict[str, str]:
+def _metric(name: str, entry: Entry) -> list[str]:
+    reference = "yes" if entry.needs_reference else "no"
+    direction = "higher" if entry.higher_is_better else "lower"
+    return [name, "image or video", reference, direction, entry.weights, entry.definition]
+
+
+def _route(route: str) -> list[str]:
+    reference, direction = ("varies", "varies") if route == "pyiqa" else ("no", "higher")
+    return [f"{route}:NAME", "image or video", reference, direction, "NAME's", ROUTES[route]]
+
+
+def _model(name: str) -> list[str]:
     recipe = compose_recipe(name)
     starts = [value for key, value in recipe["network"].items() if key.endswith("backbone")]
-    return {
-        "name": name,
-        "kind": registry.samplers.get(recipe["sampler"]["name"]).kind,
-        "reference": "no",
-        "direction": "as its labels",
-        "weights": f"train or import; starts from {' and '.join(dict.fromkeys(starts))}",
-    }
+    weights = "train or import" + f"; starts from {' and '.join(dict.fromkeys(starts))}" * any(
+        starts
+    )
+    kind = registry.samplers.get(recipe["sampler"]["name"]).kind
+    return [name, kind, "no", "as its labels", weights, "a model to train"]

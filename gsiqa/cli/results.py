@@ -1,6 +1,7 @@
 """The start and end that training and evaluation share: the header, the test and its files."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +13,7 @@ from gsiqa import distributed
 from gsiqa.card import Card
 from gsiqa.cli import run_folder
 from gsiqa.cli.config import Config
+from gsiqa.errors import GsiqaError, listing
 from gsiqa.evaluation import Results, Scored, evaluate
 from gsiqa.files import write_text
 from gsiqa.hardware import Precision, resolved
@@ -19,9 +21,9 @@ from gsiqa.manifest import COMPUTED, Manifest, Stimulus
 from gsiqa.media.opener import Opener
 from gsiqa.progress import progress, say
 from gsiqa.report import figures
-from gsiqa.report.page import render_page
+from gsiqa.report.page import FEW_SCORERS, render_page
 from gsiqa.scorers.base import Scorer, Scores
-from gsiqa.scorers.learned import LearnedScorer
+from gsiqa.scorers.job import column_names, run_job
 from gsiqa.splits import PARTITIONS, Split
 from gsiqa.tables.write import as_text, write_csv
 
@@ -45,8 +47,9 @@ def describe(
     )
     ranks = distributed.world_size()
     hardware = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
+    models = "; ".join(f"{card.name}, {card.recipe} recipe" for card in cards)
     return {
-        "Model": "; ".join(f"{card.name}, {card.recipe} recipe" for card in cards),
+        **({"Model": models} if models else {}),
         "Data": f"{manifest.name}, {_count(len(manifest), manifest.kind)}",
         "Split": f"{split.describe()}: {sizes}",
         "Device": f"{f'{ranks} × ' * (ranks > 1)}{hardware}, {resolved(precision, device)}",
@@ -79,45 +82,63 @@ def write_history(folder: Path, card: Card) -> None:
 
 
 def score_rows(scorer: Scorer, manifest: Manifest, title: str) -> list[Scores]:
+    """The first row that fails ends it."""
+
     def score(share: Sequence[Stimulus]) -> list[Scores]:
         return list(progress(scorer.score(share), title, len(share)))
 
     return distributed.in_shares(score, manifest.stimuli())
 
 
-def test(scorers: Sequence[LearnedScorer], manifest: Manifest) -> Results:
-    scored: list[Scored] = []
-    for number, scorer in enumerate(scorers, 1):
-        name = scorer.info.name
-        if sum(other.info.name == name for other in scorers) > 1:
-            name = f"{name}_{number}"
-        scores = score_rows(scorer, manifest, f"Scoring with {name}")
-        scored.append(Scored(name, scores, scorer.info.higher_is_better, scorer.card.seen))
-    return evaluate(manifest, scored)
+def test(scorers: Sequence[Scorer], manifest: Manifest) -> Results:
+    found = score_and_evaluate(scorers, manifest)
+    require_every_row(found)
+    return found
+
+
+def score_and_evaluate(scorers: Sequence[Scorer], manifest: Manifest) -> Results:
+    """A row that fails keeps its place, with the reason. `require_every_row` then says so."""
+    rows = distributed.in_shares(partial(run_job, scorers), manifest.stimuli())
+    names = column_names(scorers, taken=list(manifest.rows))
+    columns = zip(names, zip(*rows, strict=True), scorers, strict=True)
+    return evaluate(
+        manifest,
+        [Scored(name, cells, s.info.higher_is_better, s.seen) for name, cells, s in columns],
+    )
+
+
+def require_every_row(results: Results) -> None:
+    table = results.predictions.set_index("id")
+    columns = [table[f"{name}_error"] for name in results.scorers if f"{name}_error" in table]
+    faults = (f"{row}: {why}" for column in columns for row, why in column.dropna().items())
+    if reasons := list(dict.fromkeys(faults)):
+        raise GsiqaError(listing("Rows that lack a score, and are not in its figures", reasons))
 
 
 def publish(
     folder: Path,
     results: Results,
-    cards: Sequence[Card],
+    cards: Sequence[Card | None],
     facts: Mapping[str, str],
     opener: Opener,
 ) -> dict[str, Figure]:
-    """Write the results, show their table, and give the plots."""
+    """Write the results, show their table, and give the plots. Only checkpoints have a card."""
     write_csv(folder / run_folder.PREDICTIONS, results.predictions)
     write_csv(folder / run_folder.METRICS, results.metrics)
     plots, facts = {}, dict(facts)
     for name, card in zip(results.scorers, cards, strict=True):
-        plots[f"Scores of {name}"] = figures.scatter(results, name)
-        if card.training and (chosen := card.training.chosen):
-            plots[f"Training of {name}"] = figures.curves(card.training.history, chosen)
+        if len(cards) <= FEW_SCORERS:
+            plots[f"Scores of {name}"] = figures.scatter(results, name)
+        if card and card.training and (chosen := card.training.chosen):
+            if len(cards) <= FEW_SCORERS:
+                plots[f"Training of {name}"] = figures.curves(card.training.history, chosen)
             why = (
                 "not validated"
                 if chosen.val_srcc is None
                 else f"validation SRCC {chosen.val_srcc:.4f}"
             )
             facts[f"Weights of {name}"] = f"epoch {chosen.epoch}, {why}"
-    notes = [*results.warnings, *notes_on(results.manifest, cards)]
+    notes = [*results.warnings, *notes_on(results.manifest, list(filter(None, cards)))]
     write_text(folder / run_folder.REPORT, render_page(results, facts, notes, plots, opener))
 
     computed = f" (labels {COMPUTED})" if results.manifest.computed_labels else ""

@@ -25,6 +25,13 @@ class Media(Protocol):
         """Exactly the frames at these indices, which must be strictly increasing."""
 
 
+def evenly_spread(length: int, most: int | None) -> list[int]:
+    """The middle frame of each of `most` equal stretches, or every frame."""
+    if most is None or most >= length:
+        return list(range(length))
+    return ((np.arange(most) + 0.5) * length / most).astype(int).tolist()
+
+
 @dataclass(frozen=True)
 class InMemory:
     pixels: Sequence[Frame]

@@ -25,12 +25,18 @@ def read_image(path: Path, preparation: Preparation) -> Frame:
 
 @contextmanager
 def opened_image(path: Path) -> Iterator[Image.Image]:
-    """The file with its header read. Any failure to decode it becomes a message that names it."""
+    """The file with its header read."""
+    with naming_faults(path), Image.open(path, formats=_FORMATS) as image:
+        if image.width * image.height > MAX_PIXELS:
+            raise ValueError(f"it has more than {MAX_PIXELS // 10**6} megapixels")
+        yield image
+
+
+@contextmanager
+def naming_faults(path: Path) -> Iterator[None]:
+    """Any failure to decode the file becomes a message that names it."""
     try:
-        with Image.open(path, formats=_FORMATS) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise ValueError(f"it has more than {MAX_PIXELS // 10**6} megapixels")
-            yield image
+        yield
     except UnidentifiedImageError:
         cause = "it is not a PNG, JPEG, BMP, TIFF or WebP image"
         raise GsiqaError(

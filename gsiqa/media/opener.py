@@ -1,5 +1,6 @@
 """Open a path as media, by the settings of one run."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -7,12 +8,15 @@ from typing import Literal
 import numpy as np
 
 from gsiqa.files import cache_root
-from gsiqa.media.base import InMemory, Kind, Media, Preparation
+from gsiqa.media.base import Frame, InMemory, Kind, Media, Preparation
 from gsiqa.media.cache import ArrayCache, fingerprint
 from gsiqa.media.frame_folder import FrameFolder
-from gsiqa.media.image import opened_image, read_image
+from gsiqa.media.halves import cut, file_and_side
+from gsiqa.media.image import naming_faults, opened_image
+from gsiqa.media.sharing import NOTHING_SHARED, Sharing
 from gsiqa.media.video import DecordVideo, PyAvVideo
 from gsiqa.seeds import digest
+from gsiqa.splat import SPLAT_SUFFIXES
 
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".y4m")
 
@@ -20,7 +24,13 @@ Reader = Literal["pyav", "decord"]
 
 
 def kind_of(path: Path) -> Kind:
-    return "video" if path.suffix.lower() in VIDEO_SUFFIXES or path.is_dir() else "image"
+    """A splat counts as a video: it is seen from an orbit."""
+    moves = path.suffix.lower() in (*VIDEO_SUFFIXES, *SPLAT_SUFFIXES)
+    return "video" if moves or path.is_dir() else "image"
+
+
+def is_splat(path: Path) -> bool:
+    return path.suffix.lower() in SPLAT_SUFFIXES and not path.is_dir()
 
 
 def array_cache(gigabytes: float) -> ArrayCache:
@@ -34,21 +44,34 @@ class Opener:
     reader: Reader = "pyav"
     threads: int = 1
     """For decoding one video. More only pay where no workers decode side by side."""
+    sharing: Sharing = NOTHING_SHARED
 
     def key(self, path: Path) -> str:
         """Names the pixels that `open` gives for this file as it is now."""
-        return digest(fingerprint(path), self.preparation, self.reader)
+        file, side = file_and_side(path)
+        framing = self.sharing.framed_on.get(path)
+        extra = filter(None, (side, framing and fingerprint(framing)))
+        return digest(fingerprint(file), self.preparation, self.reader, *extra)
 
     def open(self, path: Path) -> Media:
         if path.is_dir():
             return FrameFolder(path, self.preparation, self.threads)
+        if is_splat(path):
+            # The rasteriser takes a second to import.
+            from gsiqa.splat.views import SplatViews
+
+            views = SplatViews(path, self.sharing.framed_on.get(path), self.preparation.background)
+            return _Resized(views, self.preparation)
         if kind_of(path) == "video":
             video = DecordVideo if self.reader == "decord" else PyAvVideo
             return video(path, self.preparation, self.threads)
         key = self.key(path)
         pixels = self.cache.get(key)
         if pixels is None:
-            pixels = read_image(path, self.preparation)
+            file, side = file_and_side(path)
+            whole = self.sharing.image(file, self.preparation.background)
+            with naming_faults(file):
+                pixels = self.preparation.resized(cut(whole, side, file))
             self.cache.put(key, pixels)
         return InMemory([pixels])
 
@@ -60,6 +83,18 @@ class Opener:
         if kind_of(path) == "video":
             self.open(path)
         else:
-            with opened_image(path) as image:
+            with opened_image(file_and_side(path)[0]) as image:
                 image.verify()
         self.cache.put(mark, np.ones(1, np.uint8))
+
+
+@dataclass(frozen=True)
+class _Resized:
+    media: Media
+    preparation: Preparation
+
+    def __len__(self) -> int:
+        return len(self.media)
+
+    def frames(self, indices: Sequence[int]) -> Iterator[Frame]:
+        return map(self.preparation.resized, self.media.frames(indices))

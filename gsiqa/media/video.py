@@ -25,6 +25,10 @@ class PyAvVideo:
         return self.index.length
 
     def frames(self, indices: Sequence[int]) -> Iterator[Frame]:
+        converter = VideoReformatter()
+        return (self.pixels(frame, converter) for frame in self.decoded(indices))
+
+    def decoded(self, indices: Sequence[int]) -> Iterator[av.VideoFrame]:
         times = self.index.times
         wanted = np.asarray(indices) if times is None else times[list(indices)]
         with opened_video(self.path) as (container, stream):
@@ -34,14 +38,14 @@ class PyAvVideo:
                 decoded = enumerate(container.decode(stream))
             else:
                 decoded = ((f.pts, f) for f in self._decode(container, stream, wanted))  # type: ignore[assignment]
-            converter, size = VideoReformatter(), None
+            size = None
             for index, mark in zip(indices, wanted, strict=True):
                 found, frame = next(((at, f) for at, f in decoded if at >= mark), (None, None))
                 if frame is None or found != mark or frame.is_corrupt:
                     raise unreadable(self.path, f"frame {index} is missing or damaged")
                 if (size := size or (frame.width, frame.height)) != (frame.width, frame.height):
                     raise unreadable(self.path, f"its size changes before frame {index}")
-                yield self._pixels(frame, converter)
+                yield frame
 
     def _decode(
         self, container: InputContainer, stream: VideoStream, wanted: np.ndarray
@@ -60,8 +64,12 @@ class PyAvVideo:
             yield from codec.decode(packet)
         yield from codec.decode(None)
 
-    def _pixels(self, frame: av.VideoFrame, converter: VideoReformatter) -> Frame:
-        alpha = any(component.is_alpha for component in frame.format.components)
+    def is_plain(self, frame: av.VideoFrame) -> bool:
+        """Whether `pixels` changes nothing but the colour space."""
+        return not (frame.rotation or _has_alpha(frame) or self.preparation.resize)
+
+    def pixels(self, frame: av.VideoFrame, converter: VideoReformatter) -> Frame:
+        alpha = _has_alpha(frame)
         # More threads would leave a pool behind that deadlocks processes forked later.
         pixels: np.ndarray = converter.reformat(
             frame, format="rgba" if alpha else "rgb24", threads=1
@@ -71,6 +79,10 @@ class PyAvVideo:
         if alpha:
             return prepared(Image.fromarray(pixels), self.preparation)
         return self.preparation.resized(pixels)
+
+
+def _has_alpha(frame: av.VideoFrame) -> bool:
+    return any(component.is_alpha for component in frame.format.components)
 
 
 class DecordVideo(PyAvVideo):

@@ -1,30 +1,31 @@
 """A checkpoint as a scorer."""
 
 import math
-import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any, cast
+from dataclasses import replace
+from typing import cast
 
 import torch
 from torch import Tensor
 
 from gsiqa import registry
-from gsiqa.backbones.resnet import with_norms_folded
+from gsiqa.backbones.folding import for_scoring
 from gsiqa.checkpoint import Checkpoint
 from gsiqa.errors import GsiqaError
 from gsiqa.features import Extractor
-from gsiqa.hardware import Precision, default_device
+from gsiqa.hardware import Precision, default_device, resolved
 from gsiqa.inference import raw_scores
 from gsiqa.manifest import Stimulus
-from gsiqa.media.arrays import from_memory
-from gsiqa.media.base import Kind
-from gsiqa.media.opener import Opener, kind_of
-from gsiqa.scorers.base import ScorerInfo, Scores
+from gsiqa.media.base import Media
+from gsiqa.media.cache import fingerprint
+from gsiqa.media.opener import Opener
+from gsiqa.media.sharing import NOTHING_SHARED, Sharing
+from gsiqa.scorers.base import Scorer, ScorerInfo, Scores
+from gsiqa.seeds import digest
 from gsiqa.views import Tensors, ViewSource
 
 
-class LearnedScorer:
+class LearnedScorer(Scorer):
     def __init__(
         self,
         checkpoint: Checkpoint,
@@ -41,37 +42,29 @@ class LearnedScorer:
         self.info = ScorerInfo(
             name=self.card.name,
             kinds=("image", "video") if self.sampler.kind == "image" else ("video",),
-            needs_reference=False,
             higher_is_better=self.card.higher_is_better,
         )
-        self._fast_network = with_norms_folded(self.network)
-        opener = opener or Opener(self.card.preparation)
+        self.seen = self.card.seen
+        self.identity = digest(fingerprint(checkpoint.path), resolved(self.precision, self.device))
+        self._fast_network = for_scoring(self.network)
+        self.opener = opener or Opener(self.card.preparation)
         extractor = Extractor.of(self.network, self.sampler, self.precision)
         self._source = ViewSource(
-            self.sampler, opener, extractor, workers, self.device.type == "cuda"
+            self.sampler, self.opener, extractor, workers, self.device.type == "cuda"
         )
+        self.shares_decoding = not self._source.workers
 
-    def __call__(self, media: Any, reference: Any = None) -> float:
-        """Score a path, a Pillow image, an array or a tensor. The reference is not used."""
-        return self.parts(media)["score"]
+    def of_media(self, media: Media, reference: Media | None) -> Scores:
+        return self._mapped(self._raw(self._source.of_media(media)), "this input")
 
-    def parts(self, media: Any) -> Scores:
-        """`score`, and the scores of the network's branches if it has any."""
-        if isinstance(media, str | os.PathLike):
-            return next(self.score([Stimulus(Path(media).expanduser().absolute())]))
-        pixels = from_memory(media, self._source.opener.preparation)
-        self.require_kind("video" if len(pixels) > 1 else "image", "this input")
-        return self._mapped(self._raw(self._source.of_media(pixels)), "this input")
-
-    def require_kind(self, kind: Kind, what: object) -> None:
-        if kind not in self.info.kinds:
-            raise GsiqaError(f"{self.info.name} scores videos, not still images: {what}.")
-
-    def score(self, stimuli: Sequence[Stimulus]) -> Iterator[Scores]:
+    def score(
+        self, stimuli: Sequence[Stimulus], sharing: Sharing = NOTHING_SHARED
+    ) -> Iterator[Scores]:
+        if not self.shares_decoding:
+            sharing = replace(sharing, recent=None)
+        source = replace(self._source, opener=replace(self.opener, sharing=sharing))
         paths = [stimulus.path for stimulus in stimuli]
-        for path in paths:
-            self.require_kind(kind_of(path), path)
-        for path, views in zip(paths, self._source.evaluations(paths), strict=True):
+        for path, views in zip(paths, source.evaluations(paths), strict=True):
             yield self._mapped(self._raw(views), path)
 
     def _raw(self, views: Tensors) -> dict[str, Tensor]:

@@ -8,7 +8,7 @@ from PIL import Image
 
 from gsiqa.errors import GsiqaError
 from gsiqa.files import atomic_write
-from gsiqa.media import opener as opener_module
+from gsiqa.media import sharing
 from gsiqa.media.cache import ArrayCache
 from gsiqa.media.opener import Opener
 
@@ -22,8 +22,8 @@ def stored_bytes(folder):
 
 
 def test_an_image_is_decoded_once_until_it_changes(tmp_path, monkeypatch):
-    decodes, read = [], opener_module.read_image
-    monkeypatch.setattr(opener_module, "read_image", lambda *a: decodes.append(a) or read(*a))
+    decodes, read = [], sharing.read_image
+    monkeypatch.setattr(sharing, "read_image", lambda *a: decodes.append(a) or read(*a))
     path, opener = tmp_path / "a.bmp", Opener(cache=ArrayCache(tmp_path / "cache", 1e6))
     Image.new("RGB", (4, 4), "red").save(path)
     before = path.stat()

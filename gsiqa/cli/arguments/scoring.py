@@ -1,7 +1,37 @@
 """Commands that score renders."""
 
-from gsiqa.cli.arguments import NewCommand
+from pathlib import Path
+
+from gsiqa.cli.arguments import NewCommand, add_out
 
 
 def add(command: NewCommand) -> None:
-    pass
+    score = command(
+        "score", "score", "Score images, videos, splats or a 3DGS tool's output folder."
+    )
+    score.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+    score.add_argument(
+        "--scorer",
+        dest="scorers",
+        action="append",
+        required=True,
+        metavar="NAME",
+        help="a name from `gsiqa list`, a checkpoint or a saved fusion; repeat it for more",
+    )
+    score.add_argument("--reference", type=Path, metavar="PATH", help="a file, or a folder of them")
+    score.add_argument("--video", action="store_true", help="each folder is one video's frames")
+    score.add_argument(
+        "--frames", type=int, metavar="N", help="of each video, for metrics and language models"
+    )
+    score.add_argument("--background", metavar="COLOUR", help="behind transparent pixels (black)")
+    score.add_argument("--device", help="such as cpu or cuda:1 (the GPU, if there is one)")
+    score.add_argument(
+        "--precision",
+        choices=["auto", "32-true", "bf16-mixed", "16-mixed"],
+        help="for checkpoints and language models",
+    )
+    score.add_argument(
+        "--weights", type=Path, metavar="DIR", help="take the metrics' weights from this folder"
+    )
+    score.add_argument("--endpoint", metavar="URL", help="the server for endpoint:MODEL")
+    add_out(score)

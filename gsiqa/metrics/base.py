@@ -1,0 +1,64 @@
+"""The metric interface, and pictures that remember what was computed from them."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, ClassVar, TypeVar
+
+import torch
+from jaxtyping import Float
+from torch import Tensor, nn
+
+from gsiqa.errors import GsiqaError
+
+T = TypeVar("T")
+Scores = Float[Tensor, " batch"]
+
+
+class Picture:
+    """RGB from 0 to 1. A reference lives as long as its renders, so its features are made once."""
+
+    def __init__(self, rgb: Float[Tensor, "batch 3 height width"]) -> None:
+        self.rgb = rgb
+        self._derived: dict[Hashable, Any] = {}
+
+    def once(self, derive: Callable[["Picture"], T]) -> T:
+        if derive not in self._derived:
+            self._derived[derive] = derive(self)
+        return self._derived[derive]
+
+    def normalised(self, mean: Sequence[float], std: Sequence[float]) -> Tensor:
+        means, stds = (self.rgb.new_tensor(values).view(3, 1, 1) for values in (mean, std))
+        return (self.rgb - means) / stds
+
+
+class Metric(nn.Module):
+    """`forward(render, reference)`. One reference may stand against a batch of renders."""
+
+    smallest_side: ClassVar[int] = 1
+    undefined: ClassVar[str] = "these pixels"
+    """What a score that is not finite says about the input."""
+    perfect: ClassVar[float | None] = None
+    """The score of a flawless render. None if the metric has no gradient to serve as a loss."""
+
+    def measure(self, render: Picture, reference: Picture | None) -> Scores:
+        """In full float32 whatever the caller has set, since a metric's value is its definition."""
+        height, width = render.rgb.shape[-2:]
+        if min(height, width) < self.smallest_side:
+            raise GsiqaError(f"{width}×{height} is below its {self.smallest_side} pixels a side")
+        convolutions = torch.backends.cudnn.conv  # type: ignore[attr-defined]
+        before, convolutions.fp32_precision = convolutions.fp32_precision, "ieee"
+        try:
+            with torch.autocast(render.rgb.device.type, enabled=False):
+                return self(render, reference)
+        finally:
+            convolutions.fp32_precision = before
+
+
+def luma(picture: Picture) -> Float[Tensor, "batch 1 height width"]:
+    """Whole numbers from 0 to 255, as MATLAB's rgb2gray gives the original implementations."""
+    red, green, blue = picture.rgb.split(1, dim=1)
+    return rounded((red * 76.228685).add_(green, alpha=149.695984).add_(blue, alpha=29.075331))
+
+
+def rounded(values: Tensor) -> Tensor:
+    """Gradients pass as if nothing had been rounded."""
+    return values + (values.round() - values).detach() if values.requires_grad else values.round()

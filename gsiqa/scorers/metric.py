@@ -1,0 +1,45 @@
+"""An image metric as a scorer. A video's score is the mean of its frames'."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from gsiqa.errors import GsiqaError, ScorerUnusable
+from gsiqa.metrics.base import Metric
+from gsiqa.scorers.base import ScorerInfo
+from gsiqa.scorers.frames import Batch, FrameScorer
+from gsiqa.scorers.settings import Settings
+from gsiqa.seeds import digest
+
+
+class MetricScorer(FrameScorer):
+    def __init__(self, info: ScorerInfo, metric: Metric, settings: Settings) -> None:
+        self.info, self.metric = info, metric
+        self.opener, self.device, self.frames = settings.opener(), settings.device, settings.frames
+        self.identity = digest(info.name, self.frames, settings.weights)
+
+    def tally(self) -> list[Tensor]:
+        """Left on the device, which then never waits between frames."""
+        return []
+
+    def add(self, tallies: Sequence[list[Tensor]], renders: Batch, reference: Batch | None) -> None:
+        other = reference.picture if reference and self.info.needs_reference else None
+        try:
+            scores = self.metric.measure(renders.picture, other)
+        except GsiqaError as error:
+            raise GsiqaError(f"{self.info.name}: {error}.") from error
+        except torch.OutOfMemoryError as error:
+            raise ScorerUnusable(
+                f"{self.info.name} does not fit in the memory of {self.device} at this size. "
+                "Run fewer scorers at once, or run on the CPU."
+            ) from error
+        for tally, score in zip(tallies, scores, strict=True):
+            tally.append(score)
+
+    def total(self, tally: list[Tensor]) -> float:
+        mean = float(torch.stack(tally).double().mean())
+        if not math.isfinite(mean):
+            raise GsiqaError(f"{self.info.name} is not defined for {self.metric.undefined}.")
+        return mean
