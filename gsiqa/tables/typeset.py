@@ -68,7 +68,7 @@ class Table:
         digits = self.digits if isinstance(self.digits, int) else self.digits.get(name, 4)
         is_number, shaded = pd.api.types.is_numeric_dtype(values), set(self.shaded)
         places = {}
-        if name in self.ranked:
+        if is_number and name in self.ranked:
             own = values[[label not in shaded for label in values.index]].dropna()
             order = sorted(
                 {number(v, digits) for v in own}, key=lambda t: float(t.replace("−", "-"))

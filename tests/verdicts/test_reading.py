@@ -27,12 +27,13 @@ def test_a_table_as_people_save_it(study, save, tmp_path):
     messy = study.rename(columns=lambda name: f" {name.upper()} ").assign(Subject_1=3, std=0.5)
     messy.loc[::3, " SCENE "] = messy[" SCENE "].str.title().str.replace(" ", "_") + " "
     messy.loc[len(messy), [" SCENE ", " MOS "]] = "Average", 3.0
+    messy.loc[len(messy), " SCENE "] = "Source: our own study"
     path = save(messy, sep=";", decimal=",", lineterminator="\r\n")
     path.write_bytes("Résultats;;\r\n\r\n".encode("utf-8-sig") + path.read_bytes())
     table = read(path)
     assert_holds(table, study)
     assert table.rows["id"].iloc[1] == "00001.png" and table.unused == ("Subject_1", "std")
-    assert "totals or means: row 244" in table.notes[0]
+    assert "lone cells: row 244, 245" in table.notes[0]
 
     study.to_excel(tmp_path / "book.xlsx", index=False, startrow=2)
     assert_holds(read(tmp_path / "book.xlsx"), study)
