@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 from gsiqa.datasets.codec_levels import Design
 from gsiqa.errors import GsiqaError
 from gsiqa.splat.files import read_splat
-from gsiqa.study.folder import TABLE, read_rows
+from gsiqa.study import TABLE
+from gsiqa.study.folder import read_rows
 from gsiqa.study.own_levels import add_own, own_levels
 from gsiqa.study.scenes import Shoot, enter
 from gsiqa.study.shots import Framing

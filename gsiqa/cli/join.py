@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from gsiqa.datasets.codec_levels import Design
-from gsiqa.study.folder import TABLE, Scene, read_rows
+from gsiqa.study import TABLE
+from gsiqa.study.folder import Scene, read_rows
 from gsiqa.study.join import join, level_of
 
 

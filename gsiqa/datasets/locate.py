@@ -10,7 +10,7 @@ from pathlib import Path
 from gsiqa.media.image import IMAGE_SUFFIXES
 from gsiqa.media.opener import VIDEO_SUFFIXES
 
-_MEDIA_SUFFIXES = (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES)
+MEDIA_SUFFIXES = (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES)
 
 
 class Locator:
@@ -58,7 +58,7 @@ def _folded(text: str) -> str:
 
 def _keys(name: str) -> tuple[str, ...]:
     name = _folded(name)
-    return (name, name.rpartition(".")[0]) if name.endswith(_MEDIA_SUFFIXES) else (name,)
+    return (name, name.rpartition(".")[0]) if name.endswith(MEDIA_SUFFIXES) else (name,)
 
 
 def _by_key(paths: list[str]) -> dict[str, list[str]]:

@@ -48,10 +48,10 @@ def from_records(
     return build_manifest(name, folder, cells, Locator(folder), higher_is_better)
 
 
-def existing_folder(root: str) -> Path:
+def existing_folder(root: str, option: str = "data.root=") -> Path:
     folder = Path(os.path.normpath(Path(root).expanduser().absolute()))
     if not folder.is_dir():
-        raise GsiqaError(f"data.root={root} is not a folder.")
+        raise GsiqaError(f"{option}{root} is not a folder.")
     return folder
 
 
@@ -62,21 +62,25 @@ def build_manifest(
     locator: Locator,
     higher_is_better: bool | None = None,
     derive: Callable[[pd.DataFrame], pd.DataFrame] | None = None,
+    root_option: str = "data.root=",
 ) -> Manifest:
-    """Check a table's text, reporting every fault at once. `derive` may fill further columns."""
-    label = "mos" if "mos" in cells else "dmos"
+    """Check a table's text, reporting every fault at once. `derive` may fill further columns.
+
+    A table of stimuli that are not rated yet has no label, and gets NaN.
+    """
+    label = "dmos" if "dmos" in cells and "mos" not in cells else "mos"
     rows = cells.rename(columns={label: "mos"})
     rows = rows.reindex(columns=[column for column in HEADERS if column != "dmos"], fill_value="")
     problems: Problems = defaultdict(dict)
 
-    problems["Rows with no score"] = rows["path"][rows["mos"] == ""].to_dict()
+    nameless = rows["mos"][rows["path"] == ""].map(lambda text: f"score {text or 'none'}")
+    if label in cells:
+        problems["Rows with no score"] = rows["path"][rows["mos"] == ""].to_dict()
     rows["mos"], problems["Scores that are not numbers"] = parse_numbers(rows["mos"])
     rows["size_mb"], problems["Sizes that cannot be read"] = parse_numbers(
         rows["size_mb"], may_be_thousands=True
     )
-    problems["Rows with no file name"] = (
-        cells[label][rows["path"] == ""].map("score {}".format).to_dict()
-    )
+    problems["Rows with no file name"] = nameless.to_dict()
     for column in ("path", "reference"):
         rows[column] = _located(rows[column], locator, problems)
     problems["Repeated rows"] = _repeats(rows["path"])
@@ -93,7 +97,7 @@ def build_manifest(
         )
     if (rows["scene"] != "").any():
         problems["Rows with no scene"] = cells["path"][rows["scene"] == ""].to_dict()
-    _raise_any(source, locator.root, problems)
+    _raise_any(source, problems, f"Paths start from {locator.root}; {root_option}DIR changes that.")
 
     for column in ("scene", "method", "subset", "view", "partition"):
         rows[column] = one_spelling(column, rows[column])
@@ -130,14 +134,14 @@ def _repeats(paths: pd.Series) -> dict[int, str]:
     }
 
 
-def _raise_any(source: Path, root: Path, problems: Problems) -> None:
+def _raise_any(source: Path, problems: Problems, where_paths_start: str) -> None:
     found = [
         listing(title, [f"row {row}: {cause}" for row, cause in sorted(causes.items())])
         for title, causes in problems.items()
         if causes
     ]
     if problems["Missing files"]:
-        found.append(f"Paths start from {root}; data.root=DIR changes that.")
+        found.append(where_paths_start)
     if found:
         raise GsiqaError("\n".join([f"{source} cannot be used as it is.", *found]))
 

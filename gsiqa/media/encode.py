@@ -51,8 +51,9 @@ def _write(
 ) -> None:
     first = next(frames := iter(frames))
     height, width = first.shape[:2]
-    if min(height, width) < 16:
-        raise GsiqaError(f"Cannot write {path}: a video is at least 16×16, not {width}×{height}.")
+    # x265 refuses a lower picture, and corrupts its memory on a narrower one.
+    if codec == "libx265" and (width < 64 or height < 16):
+        raise GsiqaError(f"Cannot write {path}: a video is at least 64×16, not {width}×{height}.")
     with atomic_write(path, durable=False) as file, av.open(file, "w", container_format) as output:
         stream = output.add_stream(codec, rate=rate, options=dict(options))
         assert isinstance(stream, av.VideoStream)

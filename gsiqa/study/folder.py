@@ -16,12 +16,12 @@ from gsiqa.errors import GsiqaError
 from gsiqa.files import locked, write_text
 from gsiqa.splat.camera_files import read_cameras
 from gsiqa.splat.camera_json import write_cameras
+from gsiqa.study import TABLE
 from gsiqa.study.names import file_name
 from gsiqa.study.shots import Cameras, files_of
 from gsiqa.tables.read import read_table
 from gsiqa.tables.write import write_csv
 
-TABLE = "stimuli.csv"
 RECORD = "scene.json"
 COLUMNS = [
     *("path", "reference", "scene", "method", "level", "parameter", "setting"),

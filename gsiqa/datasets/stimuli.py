@@ -1,0 +1,49 @@
+"""A table of stimuli for the study's commands: a label table whose labels may be yet to come."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from gsiqa.datasets.columns import HEADERS
+from gsiqa.datasets.locate import Locator
+from gsiqa.datasets.table import build_manifest, existing_folder
+from gsiqa.errors import GsiqaError
+from gsiqa.manifest import Manifest
+from gsiqa.tables.read import Table, read_table
+from gsiqa.tables.roles import Roles
+
+
+@dataclass(frozen=True)
+class StimulusTable:
+    table: Table
+    headers: dict[str, str]
+    """For each role that the table has."""
+    root: Path
+
+    @classmethod
+    def read(
+        cls,
+        path: Path,
+        root: str | None = None,
+        columns: Sequence[tuple[str, str]] = (),
+        sheet: str | None = None,
+    ) -> "StimulusTable":
+        roles = Roles(HEADERS, dict(columns), "--column ")
+        table = read_table(path, roles.known_headers(), sheet, "--sheet ")
+        headers = roles.match(table)
+        if "path" not in headers:
+            raise roles.lacking(table, "file", "path")
+        if table.cells.empty:
+            raise GsiqaError(f"{path} has a header and no rows.")
+        if "mos" in headers and "dmos" in headers:
+            del headers["mos" if "dmos" in roles.chosen else "dmos"]
+        return cls(table, headers, existing_folder(root or str(path.parent), "--root "))
+
+    def manifest(self, labelled: bool = True) -> Manifest:
+        """With every file found. Unless `labelled`, a half-filled label column does no harm."""
+        kept = {r: h for r, h in self.headers.items() if labelled or r not in ("mos", "dmos")}
+        cells = pd.DataFrame({role: self.table.cells[header] for role, header in kept.items()})
+        path = self.table.path
+        return build_manifest(path.name, path, cells, Locator(self.root), root_option="--root ")

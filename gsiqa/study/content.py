@@ -1,0 +1,74 @@
+"""How varied a study's scenes are: SI and TI (ITU-T P.910, 2008), and colourfulness."""
+
+import math
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from natsort import natsorted
+from scipy import ndimage
+from threadpoolctl import threadpool_limits
+
+from gsiqa.hardware import cores
+from gsiqa.manifest import Manifest
+from gsiqa.media.base import Frame
+from gsiqa.media.opener import Opener
+from gsiqa.progress import progress
+
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+_OPPONENTS = np.array([[1, -1, 0], [0.5, 0.5, -1]], np.float32)
+
+
+def measure(frames: Iterable[Frame]) -> dict[str, float]:
+    """SI and TI are the largest over the frames, and colourfulness the mean. A still has no TI."""
+    spatial, temporal, colour, before = [], [], [], None
+    for frame in frames:
+        channels = np.moveaxis(frame, -1, 0).astype(np.float32, order="C")
+        luma = np.tensordot(_LUMA, channels, 1)
+        edges = np.sqrt(ndimage.sobel(luma, 0) ** 2 + ndimage.sobel(luma, 1) ** 2)[1:-1, 1:-1]
+        spatial.append(edges.std() if edges.size else math.nan)
+        if before is not None:
+            temporal.append((luma - before).std())
+        before = luma
+        # Hasler and Süsstrunk (2003).
+        opponents = np.tensordot(_OPPONENTS, channels, 1).reshape(2, -1)
+        colour.append(
+            math.hypot(*opponents.std(axis=1)) + 0.3 * math.hypot(*opponents.mean(axis=1))
+        )
+    return {
+        "si": float(max(spatial)),
+        "ti": float(max(temporal, default=math.nan)),
+        "colourfulness": float(np.mean(colour)),
+    }
+
+
+def sources(manifest: Manifest) -> pd.DataFrame:
+    """`scene, file`: a scene's references, or else its best stimulus, by label and then size."""
+    rows = manifest.rows
+    ranked = rows.assign(mos=rows["mos"] * (1 if manifest.higher_is_better else -1))
+    best = ranked.sort_values(["mos", "size_mb"], na_position="first").groupby("scene").tail(1)
+    references = rows[rows["reference"] != ""]
+    stand_ins = best[~best["scene"].isin(references["scene"])]
+    both = [
+        references.assign(file=references["reference"]),
+        stand_ins.assign(file=stand_ins["path"]),
+    ]
+    return pd.concat(both)[["scene", "file"]].drop_duplicates(ignore_index=True)
+
+
+def by_scene(manifest: Manifest, opener: Opener) -> pd.DataFrame:
+    """The means over each scene's sources, and the range of its labels."""
+
+    def of(file: str) -> dict[str, float]:
+        media = opener.open(Path(file))
+        return measure(media.frames(range(len(media))))
+
+    files = sources(manifest)
+    with threadpool_limits(1), ThreadPoolExecutor(cores()) as pool:
+        measured = progress(pool.map(of, files["file"]), "Measuring the scenes", len(files))
+        table = pd.DataFrame(list(measured)).groupby(files["scene"]).mean()
+    labels = manifest.rows.groupby("scene")["mos"]
+    table = table.join(labels.agg(stimuli="size", mos_min="min", mos_mean="mean", mos_max="max"))
+    return table.loc[natsorted(table.index)].reset_index()
