@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: install demo test test-gpu lint bench
+.PHONY: install demo test test-gpu lint bench reproduce-ieval reproduce-vbench
 
 install: $(INSTALLED)
 
@@ -30,3 +30,7 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(BENCH)
+
+reproduce-ieval reproduce-vbench: $(INSTALLED)
+	$(if $(DATA),,$(error Name the data: make $@ DATA=DIR, or DATA=demo))
+	$(BIN)/gsiqa reproduce $(@:reproduce-%=%) "$(DATA)" $(ARGS)

@@ -28,7 +28,7 @@ TINY = {
             "network.depths=[1,1,1,1]",
         ),
     ),
-    "musiq": ["sampler.long_sides=[32,64]", "sampler.train_patches=4", "network.layers=1"],
+    "musiq": ["sampler.long_sides=[16,32]", "sampler.train_patches=4", "network.depths=[1,1,1,1]"],
     "liqe": ["sampler.size=32", "network.image_blocks=1", "sampler.eval_crops=2"],
     **dict.fromkeys(
         ("fastvqa", "fastvqa_m", "fastervqa"), ("sampler.grid=2", "network.depths=[2,1]")

@@ -6,7 +6,7 @@ network:
   name: dbcnn
   backbone: vgg16.tv_in1k
   convolutions: 13
-  distortion_backbone: scnn # null starts S-CNN at random, and trains it with the head
+  distortion_backbone: scnn
 sampler:
   name: crops
   size: 448

@@ -9,7 +9,7 @@ network:
   image_blocks: 12
   text_blocks: 12
   whole_vocabulary: true
-  sharpness: 100
+  tune_image: true
 sampler:
   name: crop_sets
   largest_short_side: 768

@@ -4,10 +4,9 @@ model:
 network:
   name: musiq
   backbone: musiq_imagenet_pretrain
-  stem: 64
+  depths: null # shortens a ConvNeXt
   width: 384
   layers: 14
-  heads: 6
 sampler:
   name: multiscale
   long_sides: [224, 384]

@@ -15,18 +15,20 @@ URL = (
     "https://huggingface.co/chaofengc/IQA-PyTorch-Weights/resolve/main/"
     "musiq_imagenet_pretrain-51d9b0a5.pth"
 )
+HEAD_WIDTH = 64
 PATCHES_AT_ONCE = 64
 """On a CPU, so that their maps stay in its cache."""
 
 
-class MusiqEncoder(Backbone):
+class PatchTransformer(nn.Module):
+    """`patches` turns each patch into so many `features`."""
+
     def __init__(
-        self, patch: int, grid: int, scales: int, stem: int, width: int, layers: int, heads: int
+        self, patches: nn.Module, features: int, grid: int, scales: int, width: int, layers: int
     ) -> None:
         super().__init__()
-        self.grid = grid
-        self.patches = PatchEncoder(stem)
-        self.embedding = nn.Linear(4 * stem * (patch // 4) ** 2, width)
+        self.grid, heads = grid, max(1, width // HEAD_WIDTH)
+        self.patches, self.embedding = patches, nn.Linear(features, width)
         self.positions = nn.Parameter(0.02 * torch.randn(1, grid**2, width))
         self.scales = nn.Parameter(0.02 * torch.randn(scales, width))
         self.cls = nn.Parameter(torch.zeros(1, 1, width))
@@ -53,6 +55,10 @@ class MusiqEncoder(Backbone):
             x = layer(x, real, first_only=layer is self.layers[-1])
         return self.norm(x[:, 0])
 
+
+class MusiqEncoder(PatchTransformer, Backbone):
+    """With the authors' patch encoder, and so with their ImageNet weights."""
+
     def load_pretrained(self, store: WeightStore) -> None:
         path = store.url(NAME, URL)
         self.take_weights(self, from_port(unwrapped(read_tensors(path), path)), str(path))
@@ -77,8 +83,9 @@ def from_port(state: State) -> State:
 
 
 class PatchEncoder(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, patch: int, width: int = 64) -> None:
         super().__init__()
+        self.features = 4 * width * (patch // 4) ** 2
         self.root = NormedConv(3, width, 7, stride=2, epsilon=1e-6)
         self.narrow, self.mix = NormedConv(width, width, 1), NormedConv(width, width, 3)
         self.widen, self.shortcut = (NormedConv(width, 4 * width, 1) for _ in range(2))
@@ -101,7 +108,7 @@ class NormedConv(nn.Module):
         super().__init__()
         padding = size // 2 if stride == 1 else 0
         self.conv = nn.Conv2d(inputs, outputs, size, stride, padding, bias=False)
-        self.gn = nn.GroupNorm(min(32, outputs // 2), outputs, epsilon)
+        self.gn = nn.GroupNorm(32, outputs, epsilon)
 
     def forward(self, x: Tensor) -> Tensor:
         spread, mean = torch.std_mean(self.conv.weight, (1, 2, 3), keepdim=True)

@@ -35,8 +35,17 @@ def compose_recipe(model: str, overrides: Sequence[str] = ()) -> Config:
     """A model's paper recipe, outside a Hydra application."""
     if model not in model_names():
         raise unknown("model", model, model_names())
+    return compose_job("train", [f"model={model}", "recipe=paper", *overrides])
+
+
+def compose_job(name: str, overrides: Sequence[str]) -> Config:
+    """What `train.py` or `eval.py` would make of these overrides."""
     with initialize_config_dir(str(conf_dir()), version_base="1.3"):
-        return plain(compose("train", [f"model={model}", "recipe=paper", *quoted(overrides)]))
+        return plain(compose(name, quoted(overrides)))
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+~")
 
 
 def quoted(arguments: Sequence[str], sweeping: bool = False) -> list[str]:

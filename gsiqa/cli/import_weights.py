@@ -7,7 +7,7 @@ from hydra.errors import HydraException
 from gsiqa import checkpoint, registry
 from gsiqa.backbones.state import unwrapped
 from gsiqa.cli import data
-from gsiqa.cli.config import compose_recipe
+from gsiqa.cli.config import compose_recipe, key_of
 from gsiqa.cli.console import one_message
 from gsiqa.cli.model import bare_card, load_pretrained, model_options
 from gsiqa.errors import GsiqaError
@@ -24,7 +24,7 @@ def run(model: str, file: Path, out: Path, overrides: list[str]) -> None:
     if not model_options(config).pretrained:
         raise GsiqaError("model.pretrained=false would leave random weights in the import.")
     published = config.get("published", {})
-    asked = {override.partition("=")[0].lstrip("+") for override in overrides}
+    asked = set(map(key_of, overrides))
     for key, value in published.get("network", {}).items():
         if f"network.{key}" not in asked:
             config["network"][key] = value

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from gsiqa.cli.config import Config
+from gsiqa.cli.config import Config, key_of
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Request:
 
     @property
     def overridden(self) -> list[str]:
-        return [argument.partition("=")[0].lstrip("+~") for argument in self.arguments]
+        return [key_of(argument) for argument in self.arguments]
 
 
 Job = Callable[[Request], float | None]

@@ -1,15 +1,15 @@
 """DBCNN (Zhang et al., 2020): the outer product of a distortion stream and a content stream."""
 
-from typing import Literal
-
 import torch
 import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from gsiqa.backbones.scnn import Scnn
+from gsiqa.backbones.resnet import ResNetStages
+from gsiqa.backbones.scnn import NAME, Scnn
 from gsiqa.backbones.state import State, renamed
 from gsiqa.backbones.vgg import VggFeatures
+from gsiqa.networks.heads import flat_head
 from gsiqa.output import Output
 
 
@@ -18,15 +18,14 @@ class Dbcnn(nn.Module):
         self,
         backbone: str = "vgg16.tv_in1k",
         convolutions: int = 13,
-        distortion_backbone: Literal["scnn"] | None = "scnn",
+        distortion_backbone: str = "scnn",
     ) -> None:
-        """Without a `distortion_backbone`, S-CNN starts at random and trains with the head."""
+        """A ResNet as `distortion_backbone` stands in for S-CNN with its first two stages."""
         super().__init__()
         self.content = VggFeatures(backbone, convolutions)
-        self.distortion = Scnn() if distortion_backbone else Scnn().features
-        self.head = nn.Linear(self.content.width * Scnn.width, 1)
-        nn.init.kaiming_normal_(self.head.weight)
-        nn.init.zeros_(self.head.bias)
+        own = distortion_backbone == NAME
+        self.distortion = Scnn() if own else EarlyResNet(distortion_backbone)
+        self.head = flat_head(self.content.width * self.distortion.width)
 
     def forward(self, crops: Float[Tensor, "batch 3 height width"]) -> Output:
         content, distortion = self.content(crops), self.distortion(crops)
@@ -43,6 +42,17 @@ class Dbcnn(nn.Module):
             r"^fc\.": "head.",
         }
         return renamed(state, rules)
+
+
+class EarlyResNet(nn.Module):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.trunk = ResNetStages(name)
+        self.trunk.model.layer3 = self.trunk.model.layer4 = nn.Identity()
+        self.width = self.trunk.widths[1]
+
+    def forward(self, images: Float[Tensor, "batch 3 h w"]) -> Float[Tensor, "batch width y x"]:
+        return self.trunk(images)[1]
 
 
 def _stretched(maps: Float[Tensor, "batch c h w"], height: int, width: int) -> Tensor:

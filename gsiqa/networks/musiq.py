@@ -1,14 +1,20 @@
 """MUSIQ (Ke et al., 2021): one transformer over the patches of an image at three sizes."""
 
-from typing import Annotated, Literal
-
 import torch
 from jaxtyping import Float, Int
-from pydantic import Field, PositiveInt
+from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from gsiqa.backbones.musiq_encoder import MusiqEncoder, from_port
+from gsiqa.backbones.musiq_encoder import (
+    NAME,
+    MusiqEncoder,
+    PatchEncoder,
+    PatchTransformer,
+    from_port,
+)
+from gsiqa.backbones.stages import Depths, four_stages
 from gsiqa.backbones.state import State, renamed
+from gsiqa.networks.heads import flat_head
 from gsiqa.output import Output
 from gsiqa.samplers.multiscale import GRID, PATCH, SCALES
 
@@ -16,15 +22,18 @@ from gsiqa.samplers.multiscale import GRID, PATCH, SCALES
 class Musiq(nn.Module):
     def __init__(
         self,
-        backbone: Literal["musiq_imagenet_pretrain"] = "musiq_imagenet_pretrain",
-        stem: Annotated[int, Field(gt=0, multiple_of=8)] = 64,
+        backbone: str = "musiq_imagenet_pretrain",
+        depths: Depths = None,
         width: PositiveInt = 384,
         layers: PositiveInt = 14,
-        heads: PositiveInt = 6,
     ) -> None:
+        """A timm `backbone` encodes the patches alone, and the transformer starts at random."""
         super().__init__()
-        self.encoder = MusiqEncoder(PATCH, GRID, SCALES, stem, width, layers, heads)
-        self.head = nn.Linear(width, 1)
+        own = backbone == NAME
+        patches = PatchEncoder(PATCH) if own else StageMeans(backbone, depths)
+        encoder = MusiqEncoder if own else PatchTransformer
+        self.encoder = encoder(patches, patches.features, GRID, SCALES, width, layers)
+        self.head = flat_head(width)
 
     def forward(
         self,
@@ -37,3 +46,14 @@ class Musiq(nn.Module):
 
     def from_authors(self, state: State) -> State:
         return renamed(from_port(state), {r"^(?!head\.)": "encoder."})
+
+
+class StageMeans(nn.Module):
+    def __init__(self, backbone: str, depths: Depths) -> None:
+        super().__init__()
+        self.trunk = four_stages(backbone, depths)
+        self.features = sum(self.trunk.widths)
+
+    def forward(self, patches: Float[Tensor, "n 3 patch patch"]) -> Float[Tensor, "n features"]:
+        means = [stage.float().mean((2, 3)) for stage in self.trunk(patches)]
+        return torch.cat([nn.functional.layer_norm(mean, mean.shape[1:]) for mean in means], dim=1)

@@ -16,6 +16,7 @@ from gsiqa.backbones.stages import Depths, four_stages
 from gsiqa.backbones.state import State, renamed
 from gsiqa.backbones.winograd import use_winograd
 from gsiqa.errors import GsiqaError, unknown
+from gsiqa.networks.heads import flat_head
 from gsiqa.output import Output
 
 RELEASED_HEADS = ("flive", "flive_patch", "live_challenge", "koniq10k", "spaq", "bid")
@@ -33,7 +34,7 @@ class StairIqa(nn.Module):
             nn.ModuleList(Step(*widths[at : at + 2], stride=2 if at else 1) for at in range(n, 4))
             for n in range(4)
         )
-        self.quality = nn.Sequential(nn.Linear(widths[-1], 128), nn.Linear(128, 1))
+        self.quality = nn.Sequential(nn.Linear(widths[-1], 128), flat_head(128))
         self._kept: tuple[Sizes, list[Tensor]] | None = None
 
     def forward(self, crops: Float[Tensor, "batch 3 height width"]) -> Output:

@@ -11,6 +11,7 @@ from gsiqa.backbones.stages import Depths, four_stages
 from gsiqa.backbones.state import State, renamed
 from gsiqa.backbones.winograd import use_winograd
 from gsiqa.errors import GsiqaError
+from gsiqa.networks.heads import flat_head
 from gsiqa.output import Output
 
 HEADS, HIDDEN = 16, 64
@@ -40,7 +41,7 @@ class Tres(nn.Module):
             if weight.ndim > 1:
                 nn.init.xavier_uniform_(weight)
         self.norm = nn.LayerNorm(width)
-        self.reduce, self.head = nn.Linear(width, last), nn.Linear(2 * last, 1)
+        self.reduce, self.head = nn.Linear(width, last), flat_head(2 * last)
         self.grid, binomial = size // 32, torch.tensor([1.0, 2.0, 1.0]) / 4
         self.blur: Tensor
         self.register_buffer("blur", binomial.outer(binomial), persistent=False)

@@ -4,10 +4,10 @@ model:
   labels: unit
 network:
   convolutions: 5
-  distortion_backbone: null
+  distortion_backbone: resnet18.a1_in1k
 sampler:
   size: 64
-  train_crops: 6
+  train_crops: 4
   eval_crops: 24
 optim:
   head_only_epochs: 2
@@ -18,6 +18,7 @@ optim:
   warmup_epochs: 0.2
   schedule: cosine
 data:
-  min_samples: 280
+  batch_size: 4
+  min_samples: 420
 trainer:
   max_epochs: 2

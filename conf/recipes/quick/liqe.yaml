@@ -1,20 +1,20 @@
 # @package _global_
 recipe: quick
 network:
-  image_blocks: 2
+  image_blocks: 5
   text_blocks: 1
   whole_vocabulary: false
-  sharpness: 20
+  tune_image: false
 sampler:
-  size: 64
-  train_crops: 8
-  eval_crops: 48
+  size: 96
+  train_crops: 4
+  eval_crops: 16
 optim:
-  lr: 1.0e-4
+  lr: 2.0e-5
   warmup_epochs: 0.2
   cosine_epochs: null
 data:
-  batch_size: 16
-  min_samples: 560
+  batch_size: 8
+  min_samples: 420
 trainer:
   max_epochs: 2

@@ -1,22 +1,24 @@
 # @package _global_
 recipe: quick
-model:
-  pretrained: false # no ImageNet weights have this size
 network:
-  stem: 16
-  width: 64
+  backbone: convnext_tiny.fb_in1k
+  depths: [2, 2, 1, 1]
+  width: 128
   layers: 2
-  heads: 4
 sampler:
-  long_sides: [64, 96]
-  train_patches: 32
-  eval_patches: 256
+  long_sides: [32, 64]
+  train_patches: 24
+  eval_patches: 96
+  mean: [0.485, 0.456, 0.406]
+  std: [0.229, 0.224, 0.225]
 optim:
   name: adamw
-  lr: 1.0e-3
-  warmup_epochs: 0.5
+  lr: 5.0e-4
+  warmup_epochs: 0.2
+  head_only_epochs: 2
 data:
   batch_size: 8
-  min_samples: 560
+  min_samples: 420
 trainer:
-  max_epochs: 4
+  max_epochs: 2
+  precision: 32-true # as for HyperIQA's quick recipe, which has this trunk

@@ -9,11 +9,11 @@ sampler:
   short_side: null
   flip: true
   size: 64
-  train_crops: 8
-  eval_crops: 32
+  train_crops: 6
+  eval_crops: 24
 optim:
   name: adamw
-  lr: 2.0e-4
+  lr: 3.0e-4
   warmup_epochs: 0.2
   schedule: cosine
   head_only_epochs: 2

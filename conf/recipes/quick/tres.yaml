@@ -12,8 +12,8 @@ loss:
   consistency_weight: 0.1
 sampler:
   size: 64
-  train_crops: 4
-  eval_crops: 32
+  train_crops: 3
+  eval_crops: 24
 optim:
   name: adamw
   lr: 2.0e-4

@@ -1,5 +1,6 @@
 """Commands about models and their runs."""
 
+from argparse import ArgumentParser
 from pathlib import Path
 
 from gsiqa.cli.arguments import NewCommand, add_out
@@ -19,12 +20,34 @@ def add(command: NewCommand) -> None:
     importing = command("import-weights", "import_weights", "Convert an authors' checkpoint.")
     importing.add_argument("model", help="a name from `gsiqa list`")
     importing.add_argument("file", type=Path, help="the authors' weights")
-    importing.add_argument(
-        "--set",
-        dest="overrides",
+    _add_set(importing, "change the recipe, as in network.residual_scale=0.13")
+    importing.add_argument("--out", type=Path, required=True, metavar="CKPT")
+
+    reproduce = command("reproduce", "reproduce", "Run every row of a paper's table.")
+    reproduce.add_argument("paper", choices=("ieval", "vbench"))
+    reproduce.add_argument("root", metavar="DATA", help="the data set's folder, or demo")
+    reproduce.add_argument("--out", type=Path, metavar="DIR", help="default: runs/reproduce_PAPER")
+    reproduce.add_argument(
+        "--folds",
+        type=int,
+        choices=range(1, 6),
+        help="folds of the scene split; default: 5, and 1 on the demo",
+    )
+    reproduce.add_argument(
+        "--only", nargs="+", action="extend", default=[], metavar="ROW", help="run just these rows"
+    )
+    reproduce.add_argument(
+        "--scorer",
+        dest="scorers",
         action="append",
         default=[],
-        metavar="KEY=VALUE",
-        help="change the recipe, as in network.residual_scale=0.13",
+        metavar="ROW=SCORER",
+        help="fill a row with this scorer, as in dists=dists_256",
     )
-    importing.add_argument("--out", type=Path, required=True, metavar="CKPT")
+    _add_set(reproduce, "an override for each run that has the key, as in trainer=ddp")
+
+
+def _add_set(command: ArgumentParser, summary: str) -> None:
+    command.add_argument(
+        "--set", dest="overrides", action="append", default=[], metavar="KEY=VALUE", help=summary
+    )
