@@ -12,7 +12,7 @@ from tests import commands
 from tests.networks import seeded
 from tests.studies import noisy
 
-HEADLINE = ["maniqa", "hyperiqa", "fastvqa", "dover"]
+HEADLINE = ["maniqa", "hyperiqa", "dbcnn", "tres", "stairiqa", "musiq", "liqe", "fastvqa", "dover"]
 
 
 def parts(model, overrides=()):
@@ -35,13 +35,16 @@ def parts(model, overrides=()):
 def test_under_bfloat16_scores_stay_float32_and_near(model):
     torch.manual_seed(0)
     network, sampler, _, views = parts(model, ["recipe=quick", *commands.TINY[model]])
+    for weight in network.parameters():
+        if weight.ndim == 2 and not weight.any():  # A flat head would hide every rounding error.
+            torch.nn.init.normal_(weight, std=0.003)
     exact = inference.forward(network.eval(), sampler, views).score
     with autocast("bf16-mixed", torch.device("cpu")):
         rounded = inference.forward(network, sampler, views).score
     rounded.sum().backward()
     assert rounded.dtype == torch.float32
     torch.testing.assert_close(rounded, exact, atol=0.02, rtol=0.02)
-    assert all(weight.grad.isfinite().all() for weight in network.parameters())
+    assert all(w.grad.isfinite().all() for w in network.parameters() if w.requires_grad)
 
 
 @pytest.mark.gpu

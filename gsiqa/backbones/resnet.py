@@ -8,7 +8,7 @@ from timm.models.resnet import BasicBlock, Bottleneck, ResNet
 from torch import Tensor
 
 from gsiqa.backbones.base import TimmBackbone
-from gsiqa.backbones.folding import fold_norm, for_scoring
+from gsiqa.backbones.folding import fold_norm
 from gsiqa.errors import GsiqaError
 
 
@@ -46,6 +46,3 @@ def mean_and_deviation(maps: Float[Tensor, "batch c h w"]) -> Float[Tensor, "bat
     # A norm has a defined gradient at zero, which a channel that a ReLU has closed reaches.
     spread = torch.linalg.vector_norm(values - mean, dim=2) / max(1, values.shape[2] - 1) ** 0.5
     return torch.cat([mean.squeeze(2), spread], dim=1)
-
-
-with_norms_folded = for_scoring

@@ -1,6 +1,7 @@
 """`gsiqa reproduce`: every row of a paper's table, under the paper's split and the scene split."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -29,7 +30,7 @@ PAPERS: dict[str, tuple[PrintedTable, str, Kind]] = {
     "vbench": (PRINTED["3DGS-VBench"], "vbench", "video"),
 }
 OURS = ("model", "data", "data.root", "data.subset", "split", "scorers", "checkpoint")
-OURS += ("output_dir", "resume", "sweep")
+OURS += ("kind", "output_dir", "resume", "sweep")
 TABLE = "table.csv"
 
 
@@ -49,21 +50,17 @@ def run(
     folds = folds or (1 if demo else FOLDS)
     splits = [Split("paper"), *(Split("scene", fold) for fold in range(folds))]
     source = ["data=demo"] if demo else [f"data={dataset}", f"data.root={root}"]
-    for name in only:
-        if name not in printed.rows:
-            raise unknown("row", name, printed.rows)
 
     with one_message(HydraException, OmegaConfBaseException):
-        rows = _rows(printed, out, source, _named(printed, scorers))
+        rows = _rows(printed, out, source, kind, _named(printed, scorers))
+        for name in only:
+            if name not in printed.rows:
+                raise unknown("row", name, printed.rows)
+            if name not in rows:
+                raise GsiqaError(f"The row {name} needs --scorer {name}=NAME.")
         trained = next(row for row in rows.values() if row.trained)
         _check(overrides, list(rows.values()))
         manifest = _manifest(trained.config(trained.own(overrides)), kind)
-    if demo:
-        # The demo makes images or videos as a model needs, and a metric could take either.
-        table = ["data=table", f"data.labels={manifest.source}"]
-        rows = {
-            n: r if r.trained else Row(r.folder, r.scorer, False, table) for n, r in rows.items()
-        }
     tested = {split: manifest.rows[split.partitions(manifest) == "test"] for split in splits}
     for name, row in rows.items():
         outcome_of(printed.rows[name], row, manifest, tested)  # refuses a folder of other runs
@@ -97,15 +94,15 @@ def _named(printed: PrintedTable, scorers: Sequence[str]) -> dict[str, str]:
 
 
 def _rows(
-    printed: PrintedTable, out: Path, source: list[str], named: Mapping[str, str]
+    printed: PrintedTable, out: Path, source: list[str], kind: Kind, named: Mapping[str, str]
 ) -> dict[str, Row]:
     """Those that have a model or a scorer: its own, one named now, or one named before."""
     rows = {}
     for name in printed.rows:
         folder, trained = out / "runs" / name, name in model_names()
         if trained or name in METRICS or name in named or folder.is_dir():
-            scorer = named.get(name) or Row(folder, name, trained, source).record()["scorer"]
-            rows[name] = Row(folder, scorer, trained, source)
+            row = Row(folder, name, trained, source if trained else [*source, f"kind={kind}"])
+            rows[name] = replace(row, scorer=named.get(name) or row.record()["scorer"])
     return rows
 
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from gsiqa.catalogue import METRICS
 from gsiqa.cli import run_folder
 from gsiqa.cli.reproduce_row import Row
 from gsiqa.errors import GsiqaError
@@ -14,6 +13,7 @@ from gsiqa.manifest import COMPUTED, Manifest
 from gsiqa.report.published import PrintedRow
 from gsiqa.report.reproduction import SPLITS, Outcome
 from gsiqa.splits import Split
+from gsiqa.stats.correlation import plcc
 from gsiqa.tables.write import read_csv
 
 
@@ -21,9 +21,9 @@ def outcome_of(
     printed: PrintedRow, row: Row | None, manifest: Manifest, tested: Mapping[Split, pd.DataFrame]
 ) -> Outcome:
     if row is None:
-        return Outcome(printed, reason="gsiqa has no scorer for it")
+        return Outcome(printed, reason=f"needs --scorer {printed.scorer}=NAME")
     record = row.record()
-    done = [split for split in tested if run_folder.finished(row.folder_of(split))]
+    done = [split for split in tested if row.finished(split)]
     if done and record["scorer"] != row.scorer:
         raise GsiqaError(f"{row.folder} holds scores of {record['scorer']}. Delete it first.")
     scores = {split: _turned_scores(row, split, tested[split], manifest) for split in done}
@@ -36,9 +36,7 @@ def outcome_of(
             metrics[name] = metrics_table(manifest.rows.loc[turned.index], turned, flags)
     reason = ""
     if len(done) < len(tested):
-        # The first line is the cause. The advice after it is on the console, and in the record.
-        reason = record["failure"].partition("\n")[0].removesuffix(" Ways on:")
-        reason = reason or f"{len(done)} of {len(tested)} runs have finished"
+        reason = _cause(record["failure"]) or f"{len(done)} of {len(tested)} runs have finished"
     settings = [text for split in done for text in _settings(row, split, record["settings"])]
     return Outcome(printed, metrics, reason, " ".join(dict.fromkeys(settings)))
 
@@ -51,10 +49,16 @@ def _turned_scores(row: Row, split: Split, rows: pd.DataFrame, manifest: Manifes
             f"{folder} was run on other rows or labels than those of {manifest.source}. "
             "Choose another --out."
         )
-    name = read_csv(folder / run_folder.METRICS, text=["scorer"])["scorer"][0]
-    # A model follows its labels, and the papers' labels rise with quality.
-    rises = name not in METRICS or METRICS[name].higher_is_better == manifest.higher_is_better
-    return found[name].set_axis(rows.index) * (1 if rises else -1)
+    whole = read_csv(folder / run_folder.METRICS, text=["scorer"]).iloc[0]
+    scores = found[whole["scorer"]].set_axis(rows.index)
+    # The run's own figure has the sign that the scorer's declared direction gave it.
+    turned = whole["plcc"] * plcc(scores.to_numpy(), rows["mos"].to_numpy()) < 0
+    return -scores if turned else scores
+
+
+def _cause(message: str) -> str:
+    """Without the advice that follows it, and with only the first item of a list."""
+    return " ".join(message.partition(" Ways on:")[0].split("\n  ")[:2])
 
 
 def _settings(row: Row, split: Split, overrides: Mapping[str, list[str]]) -> list[str]:

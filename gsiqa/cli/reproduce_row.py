@@ -5,6 +5,7 @@ import shutil
 import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,11 @@ class Row:
     def folder_of(self, split: Split) -> Path:
         return self.folder / f"{split.name}_{split.fold}"
 
+    def finished(self, split: Split) -> bool:
+        """A scorer that fails on some files writes its report too, and is tried again."""
+        folder = self.folder_of(split)
+        return run_folder.finished(folder) and not (folder / run_folder.FAILURE).exists()
+
     def record(self) -> dict[str, Any]:
         """The row's `scorer`, each started run's `settings`, and the last `failure`."""
         path = self.folder / RECORD
@@ -49,8 +55,11 @@ class Row:
 
     def own(self, overrides: Sequence[str]) -> list[str]:
         """Those that mean something to this row: a metric has no optimiser."""
-        config = self.config()
-        return [override for override in overrides if _has(config, override)]
+        return [override for override in overrides if _has(self._options, override)]
+
+    @cached_property
+    def _options(self) -> Config:
+        return self.config()
 
     def run(self, splits: Sequence[Split], overrides: Sequence[str]) -> None:
         """Do what is left to do. A failure is recorded, and ends this row alone."""
@@ -62,9 +71,9 @@ class Row:
                     self._run_once(folder, split, overrides)
                 except Exception as error:
                     expected = isinstance(error, GsiqaError)
-                    if not expected:
-                        write_text(folder / run_folder.FAILURE, traceback.format_exc())
                     cause = str(error) if expected else f"{type(error).__name__}: {error}"
+                    details = cause if expected else traceback.format_exc()
+                    write_text(folder / run_folder.FAILURE, details)
                     self._note(failure=cause)
                     say(f"{self.folder.name} could not run: {cause}")
                     return
@@ -72,7 +81,7 @@ class Row:
     def _run_once(self, folder: Path, split: Split, overrides: list[str]) -> None:
         record, title = self.record(), f"{self.folder.name}, split {split.describe()}"
         earlier = record["settings"].get(folder.name, [])
-        if run_folder.finished(folder):
+        if self.finished(split):
             other = f", with other settings: {' '.join(earlier) or 'none'}" * (earlier != overrides)
             say(f"{title}: already finished{other}.")
             return

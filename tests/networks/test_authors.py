@@ -6,12 +6,18 @@ import torch
 from gsiqa import registry
 from gsiqa.backbones.slowfast import SlowFast
 from gsiqa.cli.config import compose_recipe
+from gsiqa.networks.liqe import Liqe
 from tests.networks import seeded
 
 # The trained parameters that the authors' forward pass uses, and its outputs.
 AUTHORS = {
     "maniqa": (114_164_578, [1.078302]),
     "hyperiqa": (27_375_369, [-2.892883, -2.917407]),
+    "dbcnn": (15_311_345, [-0.113333, -0.113917]),
+    "tres": (150_403_265, [-1.768361, -1.65838]),
+    "stairiqa": (30_487_105, [4.291594, 3.62132]),
+    "musiq": (27_125_825, [-0.771297, -0.116796]),
+    "liqe": (151_277_312, [3.414398, 2.962214]),
     "fastvqa": (28_127_901, [-0.02187]),
     "fastvqa_m": (27_597_255, [-0.048824]),
     "dover": (56_218_302, [-0.746267, 0.19113]),
@@ -38,6 +44,45 @@ NAMES = {
         "res.lda4_fc.bias": "content.overall.bias",
         "fc5b_fc.bias": "generator.biases.4.bias",
         "fc5w_fc.bias": "generator.last_matrix.bias",
+    },
+    "dbcnn": {
+        "features1.28.bias": "content.model.features.28.bias",
+        "features2.25.running_var": "distortion.features.25.running_var",
+        "fc.bias": "head.bias",
+    },
+    "tres": {
+        "model.layer4.2.bn3.bias": "trunk.model.layer4.2.bn3.bias",
+        "transformer.encoder.layers.1.self_attn.out_proj.bias": "layers.1.out.bias",
+        "transformer.encoder.layers.0.linear2.bias": "layers.0.fc2.bias",
+        "transformer.encoder.norm.bias": "norm.bias",
+        "fc2.bias": "reduce.bias",
+        "fc.bias": "head.bias",
+        "model.fc.bias": None,
+        "L2pooling_l1.filter": None,
+    },
+    "stairiqa": {
+        "feature_extraction_stem.1.bias": "trunk.model.bn1.bias",
+        "feature_extraction2.5.0.conv1.weight": "trunk.model.layer2.0.conv1.weight",
+        "layer2.0.conv1.weight": "trunk.model.layer2.0.conv1.weight",
+        "hyper4_2.1.weight": "paths.1.2.convs.1.weight",
+        "quality4.1.bias": "quality.1.bias",
+        "quality1.1.bias": None,
+    },
+    "musiq": {
+        "gn_root.bias": "encoder.patches.root.gn.bias",
+        "block1.conv_proj.weight": "encoder.patches.shortcut.conv.weight",
+        "transformer_encoder.posembed_input.position_emb": "encoder.positions",
+        "transformer_encoder.transformer.encoderblock_13.attention.key.bias": (
+            "encoder.layers.13.key.bias"
+        ),
+        "head.bias": "head.bias",
+    },
+    "liqe": {
+        "visual.transformer.resblocks.3.mlp.c_fc.bias": "image.layers.3.fc1.bias",
+        "visual.proj": "image.projection",
+        "transformer.resblocks.0.attn.out_proj.bias": "text.layers.0.out.bias",
+        "ln_final.bias": "text.norm.bias",
+        "logit_scale": "logit_scale",
     },
     "fastvqa": {
         "fragments_backbone.patch_embed.norm.bias": "branch.backbone.patch_embed.norm.bias",
@@ -70,6 +115,15 @@ def test_parameters_outputs_and_names_are_the_authors(model):
     for theirs, ours in NAMES.get(model, {}).items():
         assert list(network.from_authors({theirs: torch.zeros(1)})) == ([ours] if ours else [])
         assert ours is None or ours in network.state_dict()
+
+
+@torch.no_grad()
+def test_liqes_joint_prompts_are_the_released_models():
+    # From OpenAI's tokeniser, and from its model cut to one block in each tower.
+    network = seeded.fill(Liqe(prompts="joint", image_blocks=1, text_blocks=1))
+    assert (len(network.tokens), network.tokens.sum()) == (495, 87_197_924)
+    found = network(**seeded.inputs("liqe")).score
+    assert found.tolist() == pytest.approx([2.849141, 2.839444], rel=2e-5)
 
 
 def test_slowfast_is_pytorchvideos():
