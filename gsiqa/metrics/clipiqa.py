@@ -6,7 +6,7 @@ import timm
 import torch
 import torch.nn.functional as F
 from timm.models.byobnet import checkpoint_filter_fn
-from torch import Tensor
+from torch import Tensor, nn
 
 from gsiqa.backbones.clip import FILE, ClipText
 from gsiqa.backbones.clip_words import tokenised
@@ -35,6 +35,10 @@ class ClipIqa(Metric):
         # Without positions the tower takes a whole picture of any size, as in the paper.
         own["head.pos_embed"] = torch.zeros_like(own["head.pos_embed"])
         text.take_weights(tower, own, str(path))
+        for module in tower.modules():
+            # timm's shortcuts round odd sizes up, and then do not fit. OpenAI's round down.
+            if isinstance(module, nn.AvgPool2d):
+                module.ceil_mode = False
         self.tower = tower.to(memory_format=torch.channels_last)
         self.normalisation = timm.data.resolve_model_data_config(self.tower)
 

@@ -25,7 +25,8 @@ class Pyiqa(Metric):
         self.higher_is_better = not self.model.lower_better
         self.needs_reference = self.model.metric_mode == "FR"
 
-    def forward(self, render: Picture, reference: Picture | None) -> Scores:
+    def measure(self, render: Picture, reference: Picture | None) -> Scores:
+        """In the number format that pyiqa chooses."""
         others = [reference.rgb] if reference and self.needs_reference else []
         try:
             # One by one, since several of its models take no batch.
