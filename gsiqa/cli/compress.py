@@ -24,6 +24,7 @@ def run(
     out: Path,
     design: Design | None,
     video: bool,
+    trajectory: bool,
     scene: list[str] | None,
     cameras: list[Path] | None,
     views: list[Path] | None,
@@ -43,6 +44,7 @@ def run(
             raise GsiqaError(f"{option} takes one value for each of the {len(splats)} splat(s).")
         return values or [None] * len(splats)
 
+    video = video or trajectory
     chosen = {"prune": prune, "shape_codes": shape_codes, "color_codes": color_codes}
     wanted = own_levels(design or ("single" if video else "grid"), chosen)
     sources = list(map(source_of, splats, each("--cameras", cameras), each("--scene", scene)))
@@ -57,7 +59,17 @@ def run(
         gaussians = read_splat(source.splat)
         megabytes = source.splat.stat().st_size / 1e6
         print(f"{source.scene}: {len(gaussians):,} Gaussians in {megabytes:.2f} MB", flush=True)
-        how = Shoot(Framing(**framing), video, background, listed, photo_folder, held, every, seed)
+        how = Shoot(
+            Framing(**framing),
+            video,
+            trajectory,
+            background,
+            listed,
+            photo_folder,
+            held,
+            every,
+            seed,
+        )
         entered = enter(out, source, gaussians, how)
         if references_only:
             print(f"Cameras and references: {entered.folder}")

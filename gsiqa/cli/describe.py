@@ -9,6 +9,7 @@ from gsiqa.errors import GsiqaError
 from gsiqa.manifest import COMPUTED, Manifest
 from gsiqa.media.opener import Opener
 from gsiqa.report import study_plots
+from gsiqa.report.camera_plot import numbered
 from gsiqa.report.document import Document, Gallery, Picture, Section
 from gsiqa.study import content
 from gsiqa.tables.typeset import Table, write_table
@@ -33,7 +34,7 @@ def run(
     notes = [f"The labels are {COMPUTED}."] * manifest.computed_labels
     if (rows.groupby("scene")["reference"].max() == "").any():
         notes.append("A scene with no reference is measured on its best stimulus.")
-    sections: list[Section] = [Table("Scenes", scenes, digits=2)]
+    sections: list[Section] = [Table("Scenes", numbered(scenes), digits=2)]
     if "si" in scenes:
         sections.append(study_plots.content(scenes))
     if rows["mos"].notna().any():

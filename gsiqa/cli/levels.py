@@ -15,6 +15,6 @@ def run(design: Design, out: Path | None) -> None:
         for method, axes in TABLES[design].items()
         for level in levels(design, axes)
     )
-    print(as_text(table))
     if out:
         write_table(out, table)
+    print(as_text(table))

@@ -55,6 +55,8 @@ def run(
     else:
         notes.append("There is no DMOS, since no stimulus has a reference that was rated too.")
     labels = _labels(scores, found, anchors, table, root, out, notes)
+    if out:
+        write_table(out, labels)
 
     shown = labels[["id", *scores]]
     print(as_text(shown.head(MOST_SHOWN) if out else shown))
@@ -74,8 +76,6 @@ def run(
     if (few := labels["n"] < LEAST_RATERS).any():
         notes.append(f"{few.sum():,} stimuli have fewer than BT.500's {LEAST_RATERS} raters.")
     print(*(f"Note: {note}" for note in notes), sep="\n")
-    if out:
-        write_table(out, labels)
 
 
 def _labels(

@@ -36,9 +36,9 @@ def run(
         for kind, (count, wanted) in available.items()
         if 0 < count < wanted
     ]
-    print(as_text(table), *notes, sep="\n")
     if out:
         write_table(out, table)
+    print(as_text(table), *notes, sep="\n")
     if report:
         print(f"Report: {_write_report(report, found, held, table, notes)}")
 
@@ -46,11 +46,13 @@ def run(
 def _write_report(
     path: Path, found: CameraSet, held: Collection[str], table: pd.DataFrame, notes: list[str]
 ) -> Path:
-    from gsiqa.report.camera_plot import camera_plot
+    from gsiqa.report.camera_plot import camera_plot, numbered
     from gsiqa.report.document import Document
 
-    numbered = table.set_axis(range(1, len(table) + 1)).reset_index(names="number")
     caption = "score is the mean of the four criteria; represents is the size of a view's cluster."
-    sections = (camera_plot(found.cameras, held, table), Table("Viewpoints", numbered, caption))
+    sections = (
+        camera_plot(found.cameras, held, table),
+        Table("Viewpoints", numbered(table), caption),
+    )
     facts = {"File": str(found.path), "Cameras": f"{len(found.cameras)}, {len(held)} held out"}
     return Document("Viewpoints", facts, notes, sections).write(path)

@@ -25,7 +25,7 @@ ROLES = {
 }
 _NUMBERED = re.compile(rf"({'|'.join(_PEOPLE)}|worker|vote|score|rating|[spruv])?\d+")
 _STATISTICS = re.compile(
-    r"d?mos(std|sd|var|ci|z|score|raw)?\d*|(std|stdev|sd|var|ci|se)\d*|median|min|max|n|count|z|zscore"
+    r"d?mos(std|sd|var|ci|z|score|raw)?\d*|(std|stdev|sd|var|ci|se)\d*|median|n|count|z|zscore"
 )
 _NO_RATER = re.compile(
     r"id|(asset|content|row)id|index|no|unnamed\d+|age|time(stamp)?|width|height|fps|crf|qp"
@@ -62,6 +62,8 @@ def cells_of_votes(
         )
     numeric = [header for header in free if _holds_numbers(cells[header])]
     candidates = [h for h in numeric if not (is_statistic(h) or _NO_RATER.fullmatch(simplified(h)))]
+    if {"min", "max"} <= set(map(simplified, candidates)):  # Alone, each is a name.
+        candidates = [h for h in candidates if simplified(h) not in ("min", "max")]
     if by_rater:
         columns = files or candidates
     elif raters:
@@ -80,8 +82,8 @@ def cells_of_votes(
         for name in columns
     )
     notes = [f"{'Stimuli' if by_rater else 'Raters'} in {table.path.name}: {_span(columns)}."]
-    if others := [header for header in candidates if header not in columns]:
-        notes.append(f"Numbers not read as votes: {', '.join(others)}.")
+    if others := [header for header in numeric if header not in columns]:
+        notes.append(f"Numbers not read as votes: {_span(others)}.")
     if by_rater:
         return votes, pd.DataFrame({"id": columns}), notes
     kept = [h for h in cells if h == key or (h not in columns and simplified(h) != "id")]

@@ -45,6 +45,11 @@ def camera_plot(
     return Plot("Cameras", figure, caption)
 
 
+def numbered(table: pd.DataFrame) -> pd.DataFrame:
+    """With the numbers that mark its rows in a plot, where names would run into each other."""
+    return table.set_axis(range(1, len(table) + 1)).reset_index(names="number")
+
+
 def _in_own_axes(cameras: list[Camera]) -> tuple[np.ndarray, np.ndarray]:
     positions = np.array([camera.position for camera in cameras])
     positions -= positions.mean(axis=0)

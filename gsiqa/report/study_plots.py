@@ -16,7 +16,7 @@ from gsiqa.report.document import Plot
 from gsiqa.report.style import COLOURS, GREY, STYLE, short
 
 VIEWS = {"train": "training views", "novel": "novel views"}
-MOST_NAMED = 40
+MOST_NUMBERED = 60
 
 
 @rc_context(STYLE)
@@ -27,12 +27,12 @@ def content(scenes: pd.DataFrame) -> Plot:
     panels = figure.subplots(ncols=len(others), squeeze=False)[0]
     for axes, (column, name) in zip(panels, others.items(), strict=True):
         axes.scatter(scenes["si"], scenes[column], 28, COLOURS[0], lw=0)
-        for row in scenes.to_dict("records") if len(scenes) <= MOST_NAMED else ():
-            place, style = (row["si"], row[column]), {"fontsize": 7, "in_layout": False}
-            axes.annotate(short(row["scene"]), place, (4, 3), textcoords="offset points", **style)
-        axes.margins(0.2)
+        for number, place in enumerate(scenes[["si", column]].to_numpy()[:MOST_NUMBERED], 1):
+            axes.annotate(str(number), tuple(place), (4, 3), textcoords="offset points", fontsize=8)
+        axes.margins(0.1)
         axes.set(xlabel="spatial information (SI)", ylabel=name)
-    return Plot("Diversity of the scenes", figure, "A wide scatter means varied content.")
+    caption = "Numbered as in the table. A wide scatter means varied content."
+    return Plot("Diversity of the scenes", figure, caption)
 
 
 @rc_context(STYLE)

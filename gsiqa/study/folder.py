@@ -12,7 +12,7 @@ import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from gsiqa.datasets.codec_levels import CodecLevel
-from gsiqa.errors import GsiqaError
+from gsiqa.errors import GsiqaError, unknown
 from gsiqa.files import locked, write_text
 from gsiqa.splat.camera_files import read_cameras
 from gsiqa.splat.camera_json import write_cameras
@@ -51,6 +51,8 @@ class Scene:
     def opened(cls, study: Path, name: str) -> "Scene":
         path = study / file_name(name) / RECORD
         if not path.is_file():
+            if others := [found.parent.name for found in study.glob(f"*/{RECORD}")]:
+                raise unknown(f"scene of {study}", name, others)
             raise GsiqaError(
                 f"{study} has no scene {name!r}. Run gsiqa compress on its full splat first."
             )

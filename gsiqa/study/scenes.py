@@ -30,6 +30,8 @@ class Shoot:
 
     framing: Framing
     video: bool = False
+    trajectory: bool = False
+    """The video follows the cameras, and not an orbit fitted to them."""
     background: str = "black"
     views: Path | None = None
     photos: Path | None = None
@@ -46,10 +48,10 @@ def enter(study: Path, source: Source, gaussians: Gaussians, how: Shoot) -> Scen
         cameras = how.framing.through(given, list(views))
     elif how.views or how.photos or how.held_out or how.every is not None:
         raise GsiqaError(
-            "--views, --photos, --held-out and --every need cameras, and do not go with --video."
+            "--views, --photos, --held-out and --every need cameras, and do not go with videos."
         )
     else:
-        cameras = how.framing.on_an_orbit(gaussians, given, ORBIT_FRAMES if how.video else COUNT)
+        cameras = _in_a_row(gaussians, given, how)
         views, splits = dict.fromkeys(cameras, ""), {}
     check_in_view(source.splat, gaussians, cameras)
     photos = _photos(how.photos, cameras, how.background) if how.photos else []
@@ -75,6 +77,14 @@ def enter(study: Path, source: Source, gaussians: Gaussians, how: Shoot) -> Scen
     else:
         shoot(gaussians, scene.cameras, how.background, scene.target("reference"))
     return scene
+
+
+def _in_a_row(gaussians: Gaussians, given: CameraSet | None, how: Shoot) -> Cameras:
+    if not how.trajectory:
+        return how.framing.on_an_orbit(gaussians, given, ORBIT_FRAMES if how.video else COUNT)
+    if given is None:
+        raise GsiqaError("--trajectory needs --cameras to follow.")
+    return how.framing.through(given, list(given.cameras))
 
 
 def _views(given: CameraSet, how: Shoot) -> tuple[dict[str, str], dict[str, list[str]]]:

@@ -126,6 +126,15 @@ def test_videos_move_one_parameter_at_a_time_and_names_stay_text():
     assert len(Opener().open(Path("study", added["path"]))) == 2
 
 
+def test_a_video_can_follow_the_users_own_trajectory():
+    write_cameras(Path("path.json"), {name: CAMERAS[name] for name in ("IMG_007", "IMG_002")})
+    gsiqa("compress a.ply --cameras path.json --trajectory --size 96 --references-only")
+    frames = Opener().open(Path("study/a/reference.mp4")).frames([0, 1])
+    for frame, name in zip(frames, ("IMG_007", "IMG_002"), strict=True):
+        expected = to_bytes(render(read_splat(Path("a.ply")), CAMERAS[name].resized(96)))
+        assert np.abs(frame.astype(int) - expected).mean() < 3
+
+
 def test_numbered_renders_of_another_codec_find_their_views():
     training = [name for name in CAMERAS if name not in HELD_OUT]
     for split, names in (("test", HELD_OUT), ("train", training)):

@@ -11,7 +11,7 @@ SAME = {
     "Bo;001;2,5\r\nCy;001;4\r\n\r\nana ;002;5\r\nCY;002;4\r\nBo;002;n/a\r\n",
     "numbered": "id,name,Subject_1,Subject_2,Subject_3,MOS,PSNR\n7,001,1,2.5,4,9,30\n"
     "8,002,5,,4,9,31\n,Mean,3,2.5,4,9,30\n",
-    "named": "video\tscene\tAna\tBo\tCy\tstd\n001\ta\t1\t2.5\t4\t1\n002\ta\t5\t-\t4\t1\n",
+    "named": "video\tscene\tAna\tMax\tCy\tstd\n001\ta\t1\t2.5\t4\t1\n002\ta\t5\t-\t4\t1\n",
     "a row for each rater": "participant,age,001,002\nAna,31,1,5\nBo,45,2.5,NA\nCy,22,4,4\n",
 }
 

@@ -54,6 +54,7 @@ def _add_compress(parser: ArgumentParser) -> None:
     parser.add_argument("splats", nargs="+", type=Path, metavar="SPLAT", help=SPLAT)
     parser.add_argument("--out", type=Path, default=Path("study"), metavar="DIR")
     parser.add_argument("--video", action="store_true", help="orbits, and not still pictures")
+    parser.add_argument("--trajectory", action="store_true", help="videos that follow the cameras")
     parser.add_argument("--design", choices=DESIGNS, help=DESIGN)
     parser.add_argument(
         "--references-only", action="store_true", help="for a study of other codecs alone"
