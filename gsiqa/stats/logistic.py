@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import least_squares
+from scipy.optimize import minimize
 from scipy.special import expit
 
 from gsiqa.stats.correlation import is_defined
@@ -12,6 +12,7 @@ PARAMETERS = 4
 MIN_ROWS = 6
 """With fewer, four parameters fit almost anything."""
 _CENTRES, _LOG_SLOPES = (0.02, 0.15, 0.3, 0.5, 0.7, 0.85, 0.98), (-1.0, 0.5, 2.0)
+_SEARCH = {"method": "L-BFGS-B", "jac": True, "bounds": [(-20, 20), (-5, 5)], "tol": 1e-10}
 _FEW_ROWS = 1000
 
 
@@ -36,27 +37,27 @@ def fit_logistic(scores: np.ndarray, labels: np.ndarray) -> Fit | None:
     x = (scores - scores.mean()) / scores.std()
     y = (labels - labels.mean()) / labels.std()
 
-    def curve(shape: np.ndarray) -> np.ndarray:
-        values = expit((x - shape[0]) * np.exp(shape[1]))
-        return values - values.mean()
+    def fitted(shape: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
+        """For a given centre and steepness, the best two ends of the curve have a closed form."""
+        curve = expit((x - shape[0]) * np.exp(shape[1]))
+        centred = curve - curve.mean()
+        height = (centred @ y) / max(centred @ centred, 1e-100)
+        return curve, height, height * centred - y
 
-    def residuals(shape: np.ndarray) -> np.ndarray:
-        # For a given centre and steepness, the best two ends of the curve have a closed form.
-        values = curve(shape)
-        return values * (values @ y) / max(values @ values, 1e-300) - y
+    def cost(shape: np.ndarray) -> tuple[float, np.ndarray]:
+        curve, height, errors = fitted(shape)
+        pull = 2 * height * np.exp(shape[1]) * errors * curve * (1 - curve)
+        return errors @ errors / len(x), np.array([-pull.sum(), pull @ (x - shape[0])]) / len(x)
 
-    def cost(shape: np.ndarray) -> float:
-        return float(np.square(residuals(shape)).sum())
+    def best(shapes: list[np.ndarray]) -> np.ndarray:
+        return min(shapes, key=lambda shape: cost(shape)[0])
 
     centres = np.quantile(x, _CENTRES).clip(-19, 19)
-    starts = [min((np.array([c, slope]) for c in centres), key=cost) for slope in _LOG_SLOPES]
+    starts = [best([np.array([centre, slope]) for centre in centres]) for slope in _LOG_SLOPES]
     # Small sets have several local minima, so there each steepness gets its turn.
-    fits = [
-        least_squares(residuals, start, bounds=([-20, -5], [20, 5]), ftol=1e-7, max_nfev=500)
-        for start in (starts if len(x) < _FEW_ROWS else [min(starts, key=cost)])
-    ]
-    best = min((fit for fit in fits if fit.success), key=lambda fit: fit.cost, default=None)
-    if best is None or not is_defined(curve(best.x), labels):
+    starts = starts if len(x) < _FEW_ROWS else [best(starts)]
+    curve, _, errors = fitted(best([minimize(cost, start, **_SEARCH).x for start in starts]))
+    if not (np.isfinite(errors).all() and is_defined(curve, labels)):
         return None
-    errors = best.fun * labels.std()
-    return Fit(labels + errors, errors, curve(best.x))
+    errors = errors * labels.std()
+    return Fit(labels + errors, errors, curve)

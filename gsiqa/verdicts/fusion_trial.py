@@ -53,8 +53,6 @@ def metrics_to_fuse(table: ScoreTable, named: Sequence[str]) -> list[str]:
             "A fusion needs two metrics or more. Name each with --scorer, among: "
             f"{', '.join(table.scores)}."
         )
-    if taken := [name for name in table.scores if name in METHODS]:
-        raise GsiqaError(f"{table.name} already has a column called {taken[0]}. Rename it.")
     return chosen
 
 
@@ -79,24 +77,34 @@ def in_fold(table: ScoreTable, fold: int) -> pd.Series:
 
 def run_trial(calibration: ScoreTable, test: ScoreTable, metrics: Sequence[str]) -> Trial:
     fusions, calibration = _calibrated(calibration, metrics)
-    values = {name: test.scores[test.scorer(name)].to_numpy() for name in metrics}
-    fused = pd.DataFrame({name: fusions[name].apply(values) for name in METHODS}, test.rows.index)
-    tested = replace(
-        test,
-        scores=pd.concat([fused, test.scores], axis=1),
-        higher_is_better=dict.fromkeys(METHODS, True) | dict(test.higher_is_better),
-    )
     seen = set(map(simplified, calibration.scenes))
     shared = sorted(scene for scene in set(test.scenes) if simplified(scene) in seen)
-    return Trial(fusions, calibration, tested, shared if calibration.name != test.name else [])
+    return Trial(fusions, calibration, _with(_fused(fusions, test), test), shared)
 
 
 def cross_validate(table: ScoreTable, metrics: Sequence[str]) -> Trial:
     """Each row is scored by the fold that held it out. The fusions are calibrated on all rows."""
-    folds = [in_fold(table, fold) for fold in range(min(FOLDS, len(set(table.scenes))))]
-    parts = [run_trial(table.where(~held), table.where(held), metrics).tested for held in folds]
-    rows, scores = (pd.concat(getattr(part, name) for part in parts) for name in ("rows", "scores"))
-    return Trial(*_calibrated(table, metrics), replace(parts[0], rows=rows, scores=scores))
+    parts = []
+    for fold in range(min(FOLDS, len(set(table.scenes)))):
+        held = in_fold(table, fold)
+        fused = _fused(_calibrated(table.where(~held), metrics)[0], table)
+        # A fold's offset is lowest just when its test scenes are the best, so folds cannot be
+        # pooled as they are. Z-scores over the whole table align them, and use no label.
+        spread = fused.std().where(fused.nunique() > 1, np.inf)
+        parts.append(((fused - fused.mean()) / spread)[held])
+    return Trial(*_calibrated(table, metrics), _with(pd.concat(parts).loc[table.rows.index], table))
+
+
+def _fused(fusions: dict[str, Fusion], table: ScoreTable) -> pd.DataFrame:
+    values = {name: table.scores[table.scorer(name)] for name in fusions["ridge"].metrics}
+    return pd.DataFrame({name: fusions[name].apply(values) for name in METHODS}, table.rows.index)
+
+
+def _with(fused: pd.DataFrame, table: ScoreTable) -> ScoreTable:
+    if taken := [name for name in table.scores if name in METHODS]:
+        raise GsiqaError(f"{table.name} already has a column called {taken[0]}. Rename it.")
+    directions = dict.fromkeys(METHODS, True) | dict(table.higher_is_better)
+    return replace(table, scores=fused.join(table.scores), higher_is_better=directions)
 
 
 def _calibrated(table: ScoreTable, metrics: Sequence[str]) -> tuple[dict[str, Fusion], ScoreTable]:

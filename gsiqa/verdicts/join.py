@@ -20,6 +20,7 @@ _SUFFIX = re.compile(r"\.(png|jpe?g|bmp|tiff?|webp|mp4|m4v|mov|mkv|webm|avi|y4m)
 
 def join(files: Sequence[ScoreFile]) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     """The rows, indexed by where each first stands; the scores; and notes."""
+    files = list({file.table.path: file for file in files}.values())
     rows = pd.concat([file.rows for file in files], keys=range(len(files)))
     for role in SPELLED:
         if role in rows:

@@ -63,6 +63,13 @@ def test_all_folds_test_each_row_once_and_ridge_finds_the_better_metric(study, s
     assert found["srcc"]["ridge"] > found["srcc"]["avg_mm"] + 0.03
 
 
+def test_pooled_folds_do_not_mistake_their_offsets_for_error(study, save, gsiqa):
+    # Every fusion of one metric and its copy ranks as the metric does, however scenes differ.
+    rows = study[:72].assign(vmaf=-study["dists"], mos=study["mos"] + 5 * (study.index // 24))
+    found = gsiqa("fuse", save(rows.drop(columns="subset")), "--fold", "all").set_index("scorer")
+    assert found["srcc"][list(METHODS)].tolist() == pytest.approx([found["srcc"]["dists"]] * 5)
+
+
 @given(st.integers(0, 10**6), st.sampled_from([0.001, 0.3, 10]))
 def test_ridge_is_the_least_bounded_loss(seed, penalty):
     rng = np.random.default_rng(seed)
