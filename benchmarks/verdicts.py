@@ -23,7 +23,7 @@ from gsiqa.stats.p1401 import p1401
 from gsiqa.tables.write import as_text
 
 SCORERS, ROWS, STUDIES = 30, 15_200, 2000
-SCIPY_DRAWS = 20
+SCIPY_DRAWS = 10
 """The loop would take minutes, so it is timed on this many draws of each scorer and scaled."""
 
 

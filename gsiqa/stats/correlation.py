@@ -1,13 +1,13 @@
-"""SciPy's correlations, with NaN where they are undefined."""
+"""Correlations that equal SciPy's, with NaN where they are undefined."""
 
 import math
 
 import numpy as np
 import pandas as pd
-import scipy  # Its `stats` loads on first use, and takes half a second.
 
-MIN_ROWS = 3
-"""Two points always lie on a line."""
+from gsiqa.stats import drawn
+from gsiqa.stats.bootstrap import SceneDraws
+from gsiqa.stats.drawn import MIN_ROWS
 
 
 def is_defined(scores: np.ndarray, labels: np.ndarray) -> bool:
@@ -26,21 +26,13 @@ def krcc(scores: np.ndarray, labels: np.ndarray) -> float:
     """Kendall's tau-b."""
     if not is_defined(scores, labels):
         return math.nan
-    return float(scipy.stats.kendalltau(scores, labels)[0])
-
-
-def srcc_of_each(scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray) -> np.ndarray:
-    """SRCC inside each scene, for scenes numbered from 0."""
-    sizes = np.bincount(scenes)
-    ranks = pd.DataFrame({"x": scores, "y": labels}).groupby(scenes).rank().to_numpy()
-    x, y = ranks.T - (sizes[scenes] + 1) / 2
-    xx, xy, yy = (np.bincount(scenes, product) for product in (x * x, x * y, y * y))
-    return xy / np.sqrt(np.where((sizes >= MIN_ROWS) & (xx * yy > 0), xx * yy, np.nan))
+    # Importing scipy.stats takes half a second. A draw of one scene is all rows, once each.
+    return float(drawn.krcc(scores, labels, SceneDraws(np.zeros(len(scores)), draws=1))[0])
 
 
 def within_scene_srcc(scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray) -> float:
     """The mean over the scenes in which SRCC is defined."""
-    each = srcc_of_each(scores, labels, pd.factorize(scenes)[0])
+    each = drawn.srcc_of_each(scores, labels, pd.factorize(scenes)[0])
     return float(pd.Series(each).mean())
 
 

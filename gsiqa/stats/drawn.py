@@ -1,10 +1,13 @@
 """Each correlation in every draw of scenes: what SciPy gives for the repeated rows, or NaN."""
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from gsiqa.stats import correlation
 from gsiqa.stats.bootstrap import Counts, PerDraw, SceneDraws
+
+MIN_ROWS = 3
+"""Two points always lie on a line."""
 
 
 def srcc(scores: np.ndarray, labels: np.ndarray, draws: SceneDraws) -> PerDraw:
@@ -38,7 +41,16 @@ def krcc(scores: np.ndarray, labels: np.ndarray, draws: SceneDraws) -> PerDraw:
 
 
 def within_scene_srcc(scores: np.ndarray, labels: np.ndarray, draws: SceneDraws) -> PerDraw:
-    return draws.mean_over_scenes(correlation.srcc_of_each(scores, labels, draws.scenes))
+    return draws.mean_over_scenes(srcc_of_each(scores, labels, draws.scenes))
+
+
+def srcc_of_each(scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray) -> np.ndarray:
+    """SRCC inside each scene, for scenes numbered from 0."""
+    sizes = np.bincount(scenes)
+    ranks = pd.DataFrame({"x": scores, "y": labels}).groupby(scenes).rank().to_numpy()
+    x, y = ranks.T - (sizes[scenes] + 1) / 2
+    xx, xy, yy = (np.bincount(scenes, product) for product in (x * x, x * y, y * y))
+    return _ratio(xy, xx * (sizes >= MIN_ROWS), yy)
 
 
 def _ratio(xy: PerDraw, xx: PerDraw, yy: PerDraw) -> PerDraw:

@@ -54,7 +54,7 @@ def compare(
         x, y, where = columns[name][keep], labels[keep], codes[keep]
         value = of_rows(x, y, where) if correlation.is_defined(x, y) else math.nan
         if statistic == "srcc_within_scene" and len(x):
-            each = correlation.srcc_of_each(x, y, pd.factorize(where)[0])
+            each = drawn.srcc_of_each(x, y, pd.factorize(where)[0])
             count = len(bootstrap.defined(each))
         else:
             count = len(np.unique(where))

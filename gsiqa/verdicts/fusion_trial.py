@@ -47,6 +47,8 @@ def metrics_to_fuse(table: ScoreTable, named: Sequence[str]) -> list[str]:
     if not named and all(all_named(name, table.scores) for name in PAPER_METRICS):
         named = PAPER_METRICS
     known = [name for name in table.scores if known_direction(name) is not None]
+    # A second label, such as color_mos, has a known direction and is no metric.
+    known = [name for name in known if "mos" not in name.casefold()]
     chosen = list(dict.fromkeys(map(table.scorer, named))) or known
     if len(chosen) < 2:
         raise GsiqaError(

@@ -27,27 +27,29 @@ ROLES = {
     "label_direction": ("label_direction",),
 }
 
-_RISES = {name.split("_")[0]: entry.higher_is_better for name, entry in catalogue.METRICS.items()}
-_RISES = {name: rises for name, rises in _RISES.items() if name not in ("ms", "iw")} | {
+_RISES = {
     **{simplified(name): entry.higher_is_better for name, entry in catalogue.METRICS.items()},
     **dict.fromkeys(("fsimc", "vifp", "psnry", "psnryuv", "psnrhvs", "vsi", "haarpsi"), True),
-    **dict.fromkeys(("cvvdp", "fovvideovdp", "qalign", "mllm", "endpoint", "mos"), True),
+    **dict.fromkeys(("cvvdp", "fovvideovdp", "qalign", "mos"), True),
     **dict.fromkeys(("avgmm", "minmm", "avgz", "minz", "ridge", "fusion"), True),
     **dict.fromkeys(("mse", "rmse", "mae", "dssim", "gmsd", "nlpd", "niqe", "piqe"), False),
-    **dict.fromkeys(("ilniqe", "flip", "fid", "dreamsim", "pieapp", "dmos"), False),
+    **dict.fromkeys(("lpips", "ilniqe", "flip", "fid", "dreamsim", "pieapp", "dmos"), False),
 }
+_RATING_ROUTES = tuple(f"{route}:" for route in catalogue.ROUTES if route != "pyiqa")
 _LEARNED = {
     *("maniqa", "hyperiqa", "dbcnn", "tres", "stairiqa", "musiq", "liqe", "splatqa"),
     *("fastvqa", "fastervqa", "dover", "simplevqa", "vsfa"),
 }
 _TRANSFORMED = re.compile(
-    r"^\s*-|\d\s*[-/]|(?<![a-z])(inv|inverse|inverted|neg|negative|minus|loss|delta|diff|drop"
-    r"|error|std|var|ci|rank|time)(?![a-z])"
+    r"^\s*[-−]|(?<![\w.])\d+\s*[-−/]|(?<![a-z])(inv|inverse|inverted|neg|negative|minus|loss"
+    r"|delta|diff|drop|error|std|var|ci|rank|time)(?![a-z])"
 )
+"""Signs that a column is something computed from a metric, whose direction may differ."""
 _DESCRIPTIVE = re.compile(
     r"(subject|subj|rater|viewer|observer|user|participant|vote|s|unnamed)\d+"
     r"|(mos|dmos)?(std|stdev|sd|var|z|zscore)|n|count|votes|raters|index|row|no|fold|seeds?|epoch"
-    r"|trajectory|viewpoint|frames?|fps|width|height|resolution|crf|qp|iterations?|(num)?gaussians"
+    r"|setting|trajectory|viewpoint|frames?|fps|width|height|resolution|crf|qp"
+    r"|iterations?|(num)?gaussians"
 )
 
 
@@ -55,7 +57,7 @@ def known_direction(header: str, learned_rise: bool = True) -> bool | None:
     """Whether higher is better, for 'PSNR_Y', 'lpips (vgg)' or 'mine ↓'; None for '1-LPIPS'."""
     if ("↑" in header) != ("↓" in header):
         return "↑" in header
-    if header.startswith(("mllm:", "endpoint:")) and not header.endswith("_error"):
+    if header.startswith(_RATING_ROUTES) and not header.endswith("_error"):
         return True
     parts = words(header)
     names = {*parts, *map("".join, pairwise(parts)), "".join(parts)}

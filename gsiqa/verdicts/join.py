@@ -13,6 +13,7 @@ from gsiqa.datasets.columns import one_spelling
 from gsiqa.errors import GsiqaError
 from gsiqa.tables.read import simplified
 from gsiqa.verdicts.file import ScoreFile
+from gsiqa.verdicts.headers import ROLES
 
 SPELLED = ("scene", "method", "subset", "view", "partition", "dataset")
 _SUFFIX = re.compile(r"\.(png|jpe?g|bmp|tiff?|webp|mp4|m4v|mov|mkv|webm|avi|y4m)$", re.IGNORECASE)
@@ -22,8 +23,8 @@ def join(files: Sequence[ScoreFile]) -> tuple[pd.DataFrame, pd.DataFrame, list[s
     """The rows, indexed by where each first stands; the scores; and notes."""
     files = list({file.table.path: file for file in files}.values())
     rows = pd.concat([file.rows for file in files], keys=range(len(files)))
-    for role in SPELLED:
-        if role in rows:
+    for role in list(rows):
+        if role in SPELLED or role not in ROLES:
             rows[role] = one_spelling(role, rows[role].fillna("")).replace("", None)
     places = pd.Index([f"{files[number].table.path}, row {row}" for number, row in rows.index])
     if len(files) == 1:

@@ -94,7 +94,8 @@ def test_a_metric_that_only_tells_scenes_apart_is_penalised_hard(study):
 
 
 def test_saved_columns_get_their_scorers_names(study, save, gsiqa, tmp_path, capsys):
-    path = save(study[["scene", "mos"]].assign(LPIPS=study["dists"], **{"MS-SSIM": study["vmaf"]}))
+    names = {"dists": "LPIPS", "vmaf": "MS-SSIM", "level": "color_mos"}
+    path = save(study[["scene", "mos", *names]].rename(columns=names))
     gsiqa("fuse", path, "--save", tmp_path / "f.json")
     assert "--use LPIPS=SCORER" in capsys.readouterr().out
     gsiqa("fuse", path, "--save", tmp_path / "f.json", "--use", "lpips=lpips_alex")

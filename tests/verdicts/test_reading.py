@@ -72,7 +72,7 @@ def test_gaps_are_missing_values_and_rows_can_be_chosen(study, save):
     ("header", "rises"),
     [
         *((name, entry.higher_is_better) for name, entry in catalogue.METRICS.items()),
-        *[("PSNR_Y", True), ("IWSSIM", True), ("test/LPIPS (vgg)", False), ("pyiqa:niqe", False)],
+        *[("PSNR_Y", True), ("IWSSIM", True), ("run1/LPIPS (vgg)", False), ("pyiqa:niqe", False)],
         *[("mine ↓", False), ("1-LPIPS", None), ("ssim_loss", None), ("psnr_lpips", None)],
     ],
 )
