@@ -6,23 +6,24 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pandas as pd
 
-from benchmarks import models, plumbing
+from benchmarks import metrics, models, plumbing, verdicts
 from gsiqa.cli.config import model_names
 from gsiqa.tables.write import as_text
 
 HEADLINE = ["hyperiqa", "maniqa", "fastvqa", "dover"]
+TABLES = {"plumbing": plumbing.measure, "metrics": metrics.measure, "verdicts": verdicts.measure}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"plumbing, or of {', '.join(model_names())}")
+    parser.add_argument("names", nargs="*", help=f"of {', '.join([*TABLES, *model_names()])}")
     parser.add_argument("--precision", default="auto", help="32-true gives the float32 figures")
     options = parser.parse_args()
-    names = options.names or ["plumbing", *HEADLINE]
-    if "plumbing" in names:
-        print(as_text(pd.DataFrame(plumbing.measure())), end="\n\n", flush=True)
+    names = options.names or [*TABLES, *HEADLINE]
+    for name in (name for name in names if name in TABLES):
+        print(as_text(pd.DataFrame(TABLES[name]())), end="\n\n", flush=True)
     rows = []
-    for name in (name for name in names if name != "plumbing"):
+    for name in (name for name in names if name not in TABLES):
         for task in (models.score, models.train):
             # A process for each, so that its peak memory is its own.
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:

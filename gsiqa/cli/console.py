@@ -1,5 +1,6 @@
 """Keep the console to results and causes."""
 
+import io
 import logging
 import os
 import sys
@@ -25,12 +26,19 @@ def quieten_libraries() -> None:
 def one_message(*expected: type[Exception]) -> Iterator[None]:
     """End with the cause and a failing status, and no traceback."""
     shown: tuple[type[Exception], ...] = (GsiqaError, *expected)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         yield
+        sys.stdout.flush()
     except shown as error:
         if os.environ.get("GSIQA_DEBUG"):
             raise
         sys.exit(f"Error: {str(error).strip()}")
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would flush again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)

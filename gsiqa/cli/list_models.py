@@ -7,7 +7,8 @@ import pandas as pd
 from gsiqa import registry
 from gsiqa.catalogue import METRICS, ROUTES, Entry
 from gsiqa.cli.config import compose_recipe, model_names
-from gsiqa.tables.write import as_text, write_csv
+from gsiqa.tables.typeset import write_table
+from gsiqa.tables.write import as_text
 
 COLUMNS = ["name", "kind", "reference", "direction", "weights", "definition"]
 
@@ -18,7 +19,7 @@ def run(out: Path | None) -> None:
     print(as_text(pd.DataFrame(scorers, columns=COLUMNS).drop(columns="kind")), end="\n\n")
     print(as_text(pd.DataFrame(models, columns=COLUMNS).drop(columns="definition")))
     if out:
-        write_csv(out, pd.DataFrame([*models, *scorers], columns=COLUMNS))
+        write_table(out, pd.DataFrame([*models, *scorers], columns=COLUMNS))
 
 
 def _metric(name: str, entry: Entry) -> list[str]:

@@ -25,6 +25,7 @@ from gsiqa.report.page import FEW_SCORERS, render_page
 from gsiqa.scorers.base import Scorer, Scores
 from gsiqa.scorers.job import column_names, run_job
 from gsiqa.splits import PARTITIONS, Split
+from gsiqa.tables.typeset import counted
 from gsiqa.tables.write import as_text, write_csv
 
 SHOWN = ["scorer", "subset", "n", "srcc", "plcc", "krcc"]
@@ -41,7 +42,7 @@ def describe(
     """The facts that head the console and the report."""
     parts = [(name, manifest.rows[partitions == name]) for name in PARTITIONS]
     sizes = ", ".join(
-        f"{name} {len(rows):,} rows of {_count(rows['scene'].nunique(), 'scene')}"
+        f"{name} {len(rows):,} rows of {counted(rows['scene'].nunique(), 'scene')}"
         for name, rows in parts
         if len(rows)
     )
@@ -50,7 +51,7 @@ def describe(
     models = "; ".join(f"{card.name}, {card.recipe} recipe" for card in cards)
     return {
         **({"Model": models} if models else {}),
-        "Data": f"{manifest.name}, {_count(len(manifest), manifest.kind)}",
+        "Data": f"{manifest.name}, {counted(len(manifest), manifest.kind)}",
         "Split": f"{split.describe()}: {sizes}",
         "Device": f"{f'{ranks} × ' * (ranks > 1)}{hardware}, {resolved(precision, device)}",
     }
@@ -145,7 +146,3 @@ def publish(
     say(f"\nTest results{computed}\n{as_text(results.metrics[SHOWN])}\n")
     announce({"Report": str(folder / run_folder.REPORT)}, results.warnings)
     return plots
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

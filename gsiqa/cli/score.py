@@ -10,7 +10,8 @@ from gsiqa.api import settings_of
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.hardware import keep_freed_memory
 from gsiqa.score_table import score_table
-from gsiqa.tables.write import as_text, write_csv
+from gsiqa.tables.typeset import write_table
+from gsiqa.tables.write import as_text
 
 MOST_ROWS_SHOWN = 30
 
@@ -28,7 +29,7 @@ def run(
     keep_freed_memory()
     table, names = score_table(paths, scorers, reference, video, settings_of(**options))
     if out:
-        write_csv(out, table)
+        write_table(out, table)
     shown = [table[["id", *names]]] if len(table) <= MOST_ROWS_SHOWN else []
     if len(table) > 1:
         shown.append(_means(table, names))

@@ -9,4 +9,6 @@ NewCommand = Callable[[str, str, str], ArgumentParser]
 
 
 def add_out(command: ArgumentParser) -> None:
-    command.add_argument("--out", type=Path, metavar="FILE", help="also write the table as CSV")
+    command.add_argument(
+        "--out", type=Path, metavar="FILE", help="also write the table: .csv, .md or .tex"
+    )
