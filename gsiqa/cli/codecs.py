@@ -6,14 +6,13 @@ from gsiqa.cli.verdict import Options, size_of
 from gsiqa.errors import GsiqaError
 from gsiqa.verdicts import codec_tables
 from gsiqa.verdicts.codecs import Benchmark
-from gsiqa.verdicts.read import read_scores
 from gsiqa.verdicts.table import one_named
 
 
 def run(quality: str | None, anchor: str | None, interpolation: str, **shared: Any) -> None:
     options = Options(**shared)
-    reading = options.reading(also=[quality] if quality else [], needs=("method", "size"))
-    benchmark = Benchmark.of(read_scores(options.tables, reading), quality)
+    table = options.read(also=[quality] if quality else [], needs=("method", "size"))
+    benchmark = Benchmark.of(table, quality)
     table, summary = benchmark.table, codec_tables.quality_and_size(benchmark)
     facts = {
         "Data": size_of(table),

@@ -10,7 +10,6 @@ from gsiqa.stats import paired
 from gsiqa.stats.bootstrap import MIN_SCENES
 from gsiqa.stats.p1401 import p1401
 from gsiqa.stats.standings import standings
-from gsiqa.verdicts.read import read_scores
 
 SHOWN = ["a", "b", "difference", "low", "high", "verdict", "p_corrected", "n"]
 SHOWN += ["p1401_plcc_fitted_p", "p1401_rmse_p"]
@@ -19,7 +18,7 @@ MOST_PAIRS_SHOWN = 45
 
 def run(statistic: str, **shared: Any) -> None:
     options = Options(**shared)
-    table = read_scores(options.tables, options.reading())
+    table = options.read()
     if len(table.scorers) < 2:
         raise GsiqaError(
             f"A comparison needs two scorers, and there is only {table.scorers[0]}. "
@@ -42,7 +41,8 @@ def run(statistic: str, **shared: Any) -> None:
         shown.append(standings(pairs, statistic))
         if len(pairs) > MOST_PAIRS_SHOWN:
             del shown[0]
-            notes.append(f"--out and --report give all {len(pairs):,} pairs.")
+            if not (options.out or options.report):
+                notes.append(f"--out and --report give all {len(pairs):,} pairs.")
     test = f"{statistic} of a less that of b, paired over scenes, Holm-corrected, 5% level"
 
     def sections() -> list:

@@ -6,7 +6,6 @@ import pandas as pd
 
 from gsiqa.cli.verdict import Options, directions_of, flags_of, size_of
 from gsiqa.evaluation import metrics_table
-from gsiqa.verdicts.read import read_scores
 from gsiqa.verdicts.table import ScoreTable
 
 SHOWN = ["scorer", "subset", "n", "srcc", "srcc_low", "srcc_high", "plcc", "krcc"]
@@ -16,7 +15,7 @@ MOST_GROUPS = 50
 
 def run(by: list[str], paper: str | None, **shared: Any) -> None:
     options = Options(**shared)
-    table = read_scores(options.tables, options.reading(by=by))
+    table = options.read(by=by)
     notes, usual = list(table.notes), []
     for column in ("method", "view"):
         if 1 < (count := table.rows[column].nunique()) <= MOST_GROUPS:

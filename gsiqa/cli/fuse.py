@@ -12,7 +12,6 @@ from gsiqa.fusion import Fusion, write_fusion
 from gsiqa.verdicts import fusion_trial
 from gsiqa.verdicts.fusion_trial import Trial
 from gsiqa.verdicts.headers import scorer_name
-from gsiqa.verdicts.read import read_scores
 from gsiqa.verdicts.table import ScoreTable, one_named
 
 SHOWN = ["scorer", "n", "srcc", "plcc", "krcc", "srcc_mean", "srcc_low", "srcc_high"]
@@ -36,7 +35,7 @@ def run(
         raise GsiqaError("--fold chooses the test scenes, as do --test and --test-scene. Give one.")
     if save and save.suffix.lower() != ".json":
         raise GsiqaError(f"--save {save}: a fusion's file name must end in .json.")
-    table = read_scores(options.tables, options.reading(scorers=(), also=options.scorer))
+    table = options.read(scorers=(), also=options.scorer)
     metrics = fusion_trial.metrics_to_fuse(table, options.scorer)
     if test:
         trial = fusion_trial.run_trial(
@@ -78,7 +77,7 @@ def run(
 
 
 def _test_table(path: Path, scenes: list[str], options: Options, metrics: list[str]) -> ScoreTable:
-    table = read_scores([path], options.reading(scorers=(), also=metrics, only=(), is_second=True))
+    table = options.read([path], scorers=(), also=metrics, only=(), is_second=True)
     return table.where(fusion_trial.in_scenes(table, scenes)) if scenes else table
 
 

@@ -7,10 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from gsiqa.cli.run_folder import METRICS, PREDICTIONS
 from gsiqa.errors import GsiqaError
+from gsiqa.evaluation import SEEN_ROWS, SHARED_SCENES
 from gsiqa.manifest import COMPUTED
+from gsiqa.tables.read import read_table
 from gsiqa.tables.typeset import counted, write_table
 from gsiqa.tables.write import as_text
+from gsiqa.verdicts.read import read_scores
 from gsiqa.verdicts.table import Reading, ScoreTable, all_named
 
 if TYPE_CHECKING:
@@ -41,11 +45,13 @@ class Options:
             if path.is_file() and any(each.exists() and path.samefile(each) for each in inputs):
                 raise GsiqaError(f"{path} is a table to read, so it will not be overwritten.")
 
-    def reading(self, **changes: Any) -> Reading:
+    def read(self, paths: Sequence[Path] = (), **changes: Any) -> ScoreTable:
         directions = dict.fromkeys(self.lower_is_better, False)
         directions |= dict.fromkeys(self.higher_is_better, True)
         given = Reading(self.scorer, columns=dict(self.column), only=self.only, sheet=self.sheet)
-        return replace(given, directions=directions, **changes)
+        paths = [p / PREDICTIONS if p.is_dir() else p for p in paths or self.tables]
+        table = read_scores(paths, replace(given, directions=directions, **changes))
+        return table.noting(*(note for path in paths for note in _overlaps(path)))
 
     def publish(
         self,
@@ -69,6 +75,19 @@ class Options:
 
             parts.append(f"Report: {Document(title, facts, notes, sections()).write(self.report)}")
         print(*parts, sep="\n\n")
+
+
+def _overlaps(path: Path) -> list[str]:
+    """What a run's `metrics.csv` knows against its predictions, and they do not show."""
+    if path.name != PREDICTIONS or not path.with_name(METRICS).is_file():
+        return []
+    rows = read_table(path.with_name(METRICS), ("scorer", "note")).cells.to_dict("records")
+    return [
+        f"The test of {row.get('scorer')} in {path.parent} {flag}, which flatters it."
+        for row in rows
+        for flag in (SEEN_ROWS, SHARED_SCENES)
+        if flag in row.get("note", "")
+    ]
 
 
 def size_of(table: ScoreTable) -> str:

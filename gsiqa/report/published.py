@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from importlib.resources import files
 
+from gsiqa.tables.read import simplified
+
 FIGURES = ("srcc", "plcc", "krcc")
 Triple = tuple[float, ...]
 """SRCC, PLCC and KRCC."""
@@ -33,7 +35,8 @@ class PrintedTable:
     def row(self, scorer: str) -> PrintedRow | None:
         """`maniqa_2`, the second checkpoint of a model, has that model's row."""
         name = scorer.casefold()
-        found = self.rows.get(name) or self.rows.get(re.sub(r"_\d\d?$", "", name))
+        by_name = {simplified(key): row for key, row in self.rows.items()}
+        found = by_name.get(simplified(re.sub(r"_\d\d?$", "", name)))
         others = (row for row in self.rows.values() if row.also and re.fullmatch(row.also, name))
         return found or next(others, None)
 

@@ -37,7 +37,6 @@ def roles_for(reading: Reading) -> Roles:
 
 def read_file(path: Path, reading: Reading) -> ScoreFile:
     """Only the columns that the file has: another file may bring the rest."""
-    path = path / "predictions.csv" if path.is_dir() else path
     named = [*reading.scorers, *reading.also]
     known = [*roles_for(reading).known_headers(), *catalogue.METRICS, "lpips", *named]
     table = read_table(path, known, reading.sheet, "--sheet ")

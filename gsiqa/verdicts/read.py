@@ -19,7 +19,6 @@ _WORDS = {"mos": "mos or dmos", "size": "size", "method": "method or codec", "sc
 
 
 def read_scores(paths: Sequence[Path], reading: Reading) -> ScoreTable:
-    """A path may be a run folder, for its predictions."""
     files = [read_file(path, reading) for path in paths]
     name = ", ".join(map(str, paths)) if len(paths) <= 3 else f"{len(paths)} tables"
     headers = {role: header for file in files[::-1] for role, header in file.headers.items()}

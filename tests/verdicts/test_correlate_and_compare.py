@@ -1,10 +1,13 @@
+import re
 import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
+from gsiqa.evaluation import SHARED_SCENES
 from gsiqa.stats.logistic import fit_logistic
 
 
@@ -62,6 +65,12 @@ def test_the_p1401_figures_follow_their_formulas(study, save, gsiqa):
         "p1401_outlier_ratio_p": stats.chi2_contingency(counts, correction=False).pvalue,
     }
     assert dict(found[list(expected)]) == pytest.approx(expected, rel=1e-3)
+
+
+def test_a_run_that_shared_scenes_is_still_flagged(study, save, gsiqa, capsys):
+    save(pd.DataFrame({"scorer": ["vmaf"], "note": [SHARED_SCENES]}), "metrics.csv")
+    gsiqa("compare", save(study[:24], "predictions.csv").parent)
+    assert re.search(f"test of vmaf in .* {SHARED_SCENES}", capsys.readouterr().out)
 
 
 def test_a_table_is_not_overwritten_by_its_result(study, save, gsiqa):
