@@ -41,7 +41,7 @@ def run(
 ) -> None:
     def each(option: str, values: Sequence[Value] | None) -> Sequence[Value | None]:
         if values and len(values) != len(splats):
-            raise GsiqaError(f"{option} takes one value for each of the {len(splats)} splat(s).")
+            raise GsiqaError(f"{option} takes one value for each splat: {len(splats)} in all.")
         return values or [None] * len(splats)
 
     video = video or trajectory

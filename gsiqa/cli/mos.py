@@ -16,7 +16,7 @@ from gsiqa.study.labels import described_by, rated_references
 from gsiqa.subjective.halves import SPLITS, split_half_agreement
 from gsiqa.subjective.scores import difference_scores, opinion_scores, standardised
 from gsiqa.subjective.screening import Screening, screen
-from gsiqa.tables.typeset import write_table
+from gsiqa.tables.typeset import counted, write_table
 from gsiqa.tables.write import as_text
 
 MOST_SHOWN = 20
@@ -62,8 +62,10 @@ def run(
     print(as_text(shown.head(MOST_SHOWN) if out else shown))
     if out and len(shown) > MOST_SHOWN:
         print(f"and {len(shown) - MOST_SHOWN:,} more")
-    kind = "scripted votes" if found.scripted else "votes"
-    print(f"\n{len(found.cast):,} {kind} by {found.cast['rater'].nunique():,} rater(s).")
+    kind = "scripted vote" if found.scripted else "vote"
+    print(
+        f"\n{counted(len(found.cast), kind)} by {counted(found.cast['rater'].nunique(), 'rater')}."
+    )
     if screening != "none":
         print(f"Rejected raters: {', '.join(rejected.index) or 'none'}")
     if len(rejected):

@@ -17,6 +17,7 @@ from gsiqa.study.rating import plan
 from gsiqa.study.rating.pairs import Pairs
 from gsiqa.study.rating.server import HOST, application
 from gsiqa.study.rating.sitting import Sittings
+from gsiqa.tables.typeset import counted
 
 
 def run(
@@ -61,9 +62,9 @@ def run(
             raise GsiqaError(
                 f"Cannot serve on port {port}: {error.strerror}. --port chooses another."
             ) from None
-        shown = f"{len(set(groups))} of {count}" if groups else count
+        shown = (f"{len(set(groups))} of " if groups else "") + counted(count, "group")
         afterwards = ["gsiqa", "mos", folder, "--table", table, *(["--root", root] if root else [])]
-        print(f"{len(items):,} items in {shown} group(s), after {len(examples)} for practice.")
+        print(f"{counted(len(items), 'item')} in {shown}, after {len(examples)} for practice.")
         print(f"For the scores: {shlex.join(map(str, afterwards))}")
         print(f"Open http://{HOST}:{server.effective_port}/ and stop with Ctrl+C.", flush=True)
         server.run()

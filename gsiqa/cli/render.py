@@ -11,6 +11,7 @@ from gsiqa.splat.files import read_splat
 from gsiqa.study.names import file_name
 from gsiqa.study.shots import ORBIT_FRAMES, Framing, check_in_view, shoot
 from gsiqa.study.source import source_of
+from gsiqa.tables.typeset import counted
 from gsiqa.viewpoints.lists import read_views
 
 
@@ -39,4 +40,4 @@ def run(
     target = out or Path(file_name(source.scene) + ending)
     shoot(gaussians, shots, background, target)
     sizes = " and ".join(sorted({f"{c.width}×{c.height}" for c in shots.values()})[:3])
-    print(f"{target}: {len(shots):,} view(s) of {len(gaussians):,} Gaussians at {sizes}")
+    print(f"{target}: {counted(len(shots), 'view')} of {len(gaussians):,} Gaussians at {sizes}")

@@ -26,7 +26,7 @@ def mos(folder, text, *options):
 def test_every_layout_gives_the_same_scores(tmp_path, capsys, layout):
     found = mos(tmp_path, SAME[layout])
     assert found[["id", "mos", "n"]].to_numpy().tolist() == [["001", 2.5, 3], ["002", 4.5, 2]]
-    assert "5 votes by 3 rater(s).\nRejected raters: none" in capsys.readouterr().out
+    assert "5 votes by 3 raters.\nRejected raters: none" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
