@@ -28,8 +28,9 @@ GMAC = {
     "dover": (160.5, 3 * 87.8 + 72.7),
 }
 """Billions of multiply-accumulates in the forward pass of one training sample, and of one file."""
-CPU_BATCH = {"hyperiqa": 25}
+CPU_BATCH = {"hyperiqa": 25, "tres": 8, "stairiqa": 8, "liqe": 8}
 """Two for the others, whose paper batches take minutes a step on a CPU."""
+CPU_REPEATS = {"tres": 4}
 EPOCHS = 3
 
 
@@ -38,7 +39,8 @@ def _experiment(name: str, precision: Precision) -> Iterator[tuple[Experiment, P
     quieten_libraries()
     recipe, on_cpu = compose_recipe(name), default_device().type == "cpu"
     batch = CPU_BATCH.get(name, 2) if on_cpu else recipe["data"]["batch_size"]
-    rows = max(2, batch * (1 if on_cpu else 12) // recipe["data"]["repeats"])
+    repeats = (CPU_REPEATS if on_cpu else {}).get(name, recipe["data"]["repeats"])
+    rows = max(2, batch * (1 if on_cpu else 12) // repeats)
     with tempfile.TemporaryDirectory() as folder:
         labels = media.write_table(
             Path(folder), registry.samplers.get(recipe["sampler"]["name"]).kind, rows
@@ -49,6 +51,7 @@ def _experiment(name: str, precision: Precision) -> Iterator[tuple[Experiment, P
             *("data=table", f"data.labels={labels}", "split=given", f"data.batch_size={batch}"),
             *("model.pretrained=false", "optim.head_only_epochs=0", "trainer.limit_val_batches=0"),
             *(f"trainer.precision={precision}", f"trainer.max_epochs={EPOCHS}"),
+            f"data.repeats={repeats}",
         ]
         yield Experiment(compose_recipe(name, overrides)), Path(folder)
 

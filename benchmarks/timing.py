@@ -1,5 +1,6 @@
 """Clocks, and the machine's limit."""
 
+import os
 import time
 from collections.abc import Callable
 
@@ -9,6 +10,9 @@ from gsiqa.hardware import Precision, autocast
 
 
 def now() -> float:
+    """BENCH_CLOCK=cpu counts this process's processor time, for a machine that is not idle."""
+    if os.environ.get("BENCH_CLOCK") == "cpu":
+        return time.process_time()
     if torch.cuda.is_available():
         torch.cuda.synchronize()
     return time.perf_counter()

@@ -59,7 +59,8 @@ class Row:
 
     @cached_property
     def _options(self) -> Config:
-        return self.config()
+        # eval.py has the key `recipe` only because the demo sets it.
+        return {k: v for k, v in self.config().items() if self.trained or k != "recipe"}
 
     def run(self, splits: Sequence[Split], overrides: Sequence[str]) -> None:
         """Do what is left to do. A failure is recorded, and ends this row alone."""

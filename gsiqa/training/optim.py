@@ -60,7 +60,7 @@ class Optim:
             {"params": [w for w in weights if id(w) not in slow], "lr": self.lr},
             {"params": [w for w in weights if id(w) in slow], "lr": backbone_lr},
         ]
-        fused = fused and self.name != "sgd"  # whose fused form fails on resting weights
+        fused = fused and self.name != "sgd"  # Fused, it cannot take in weights that start late.
         optimizer = OPTIMIZERS[self.name](
             groups, weight_decay=self.weight_decay, fused=fused or None
         )
