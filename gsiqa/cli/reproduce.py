@@ -29,8 +29,11 @@ PAPERS: dict[str, tuple[PrintedTable, str, Kind]] = {
     "ieval": (PRINTED["3DGS-IEval-15K"], "ieval15k", "image"),
     "vbench": (PRINTED["3DGS-VBench"], "vbench", "video"),
 }
-OURS = ("model", "data", "data.root", "data.subset", "split", "scorers", "checkpoint")
-OURS += ("kind", "output_dir", "resume", "sweep")
+OURS = (
+    *("model", "scorers", "checkpoint", "data", "data.root", "data.subset", "kind", "split"),
+    *("output_dir", "resume", "sweep"),
+)
+"""Keys that `--set` may not change."""
 TABLE = "table.csv"
 
 

@@ -31,7 +31,7 @@ class StairIqa(nn.Module):
         widths = [self.trunk.stem_width, *self.trunk.widths]
         # Path 0 leaves at the stem, and path n at stage n. Each step leads to the next stage.
         self.paths = nn.ModuleList(
-            nn.ModuleList(Step(*widths[at : at + 2], stride=2 if at else 1) for at in range(n, 4))
+            nn.ModuleList(Step(widths[at], widths[at + 1], 2 if at else 1) for at in range(n, 4))
             for n in range(4)
         )
         self.quality = nn.Sequential(nn.Linear(widths[-1], 128), flat_head(128))

@@ -40,7 +40,11 @@ def long_table(outcomes: Sequence[Outcome]) -> pd.DataFrame:
                 found = outcome.metrics.get(split)
                 ours = [] if found is None else found[found["subset"] == subset].to_dict("records")
                 absent = outcome.reason if found is None else f"the data has no {subset} rows"
-                line = {"scorer": outcome.printed.scorer, "subset": subset, "split": split}
+                line: dict[str, object] = {
+                    "scorer": outcome.printed.scorer,
+                    "subset": subset,
+                    "split": split,
+                }
                 line |= {f"{name}_printed": v for name, v in zip(FIGURES, triple, strict=True)}
                 line |= ours[0] if ours else asdict(Agreement(n=0))
                 line |= {"not_run": "" if ours else absent, "settings": outcome.settings}
