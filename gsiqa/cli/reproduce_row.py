@@ -65,7 +65,7 @@ class Row:
     def run(self, splits: Sequence[Split], overrides: Sequence[str]) -> None:
         """Do what is left to do. A failure is recorded, and ends this row alone."""
         overrides = self.own(overrides)
-        with locked(self.folder):
+        with locked(self.folder / ".row"):
             for split in splits:
                 folder = self.folder_of(split)
                 try:
