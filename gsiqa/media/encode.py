@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import av
@@ -30,8 +30,11 @@ def write_x265(
     # With one thread the output does not depend on the machine, and callers encode side by side.
     pools = "none" if threads == 1 else threads
     settings = f"log-level=none:pools={pools}:frame-threads=1"
+    start = list(islice(frames := iter(frames), 3))
+    # With B-frames on, x265 leaves the timestamps of a shorter video uninitialised.
+    settings += ":bframes=0" * (len(start) < 3)
     options = {"crf": "10", "preset": preset, "x265-params": settings}
-    _write(path, frames, "mp4", "libx265", options, RATE, subsample=True)
+    _write(path, chain(start, frames), "mp4", "libx265", options, RATE, subsample=True)
 
 
 def write_vp9(path: Path, frames: Iterable[Frame], rate: Fraction) -> None:
