@@ -35,6 +35,8 @@ OURS = (
 )
 """Keys that `--set` may not change."""
 TABLE = "table.csv"
+DEMO_FRAMES = 4
+"""Of each video, for the metrics. All 32 would take longer than the training."""
 
 
 def run(
@@ -53,6 +55,8 @@ def run(
     folds = folds or (1 if demo else FOLDS)
     splits = [Split("paper"), *(Split("scene", fold) for fold in range(folds))]
     source = ["data=demo"] if demo else [f"data={dataset}", f"data.root={root}"]
+    if demo and kind == "video":
+        overrides = [f"frames={DEMO_FRAMES}", *overrides]
 
     with one_message(HydraException, OmegaConfBaseException):
         rows = _rows(printed, out, source, kind, _named(printed, scorers))
