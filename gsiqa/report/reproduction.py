@@ -60,9 +60,9 @@ def summary(table: pd.DataFrame) -> pd.DataFrame:
         "Scorer": paper["title"],
         "Printed": paper["srcc_printed"],
         "Paper split": paper["srcc"],
-        "95% interval": paper.apply(_interval, axis=1),
+        "Paper, 95% interval": paper.apply(_interval, axis=1),
         "Scene split": scene["srcc"],
-        "95% interval ": scene.apply(_interval, axis=1),
+        "Scene, 95% interval": scene.apply(_interval, axis=1),
         "Scene − paper": scene["srcc"] - paper["srcc"],
         "Note": ("Not run: " + reasons).where(reasons != "", paper["settings"]),
     }
