@@ -28,7 +28,7 @@ GMAC = {
     "dover": (160.5, 3 * 87.8 + 72.7),
 }
 """Billions of multiply-accumulates in the forward pass of one training sample, and of one file."""
-CPU_BATCH = {"hyperiqa": 25, "tres": 8, "stairiqa": 16, "liqe": 8}
+CPU_BATCH = {"hyperiqa": 25, "tres": 8, "stairiqa": 8, "liqe": 8}
 """Two for the others, whose paper batches take minutes a step on a CPU."""
 CPU_REPEATS = {"tres": 4}
 EPOCHS = 3

@@ -17,6 +17,7 @@ from tests.studies import noisy
 
 SCENES = ("bicycle", "garden", "truck", "train", "playroom")
 SMALL = [*commands.tiny("dbcnn")[1:], "network.distortion_backbone=scnn", "trainer.max_epochs=2"]
+SMALL += ["network.convolutions=1", "sampler.train_crops=1", "data.batch_size=8"]
 
 
 @pytest.fixture(scope="module")
