@@ -10,6 +10,7 @@ network:
   text_blocks: 12
   whole_vocabulary: true
   tune_image: true
+  sharpness: 100
 sampler:
   name: crop_sets
   largest_short_side: 768

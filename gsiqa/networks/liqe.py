@@ -5,6 +5,7 @@ from typing import Literal
 
 import torch
 from jaxtyping import Float
+from pydantic import PositiveFloat
 from torch import Tensor, nn
 
 from gsiqa.backbones.clip import ClipImage, ClipText
@@ -12,8 +13,6 @@ from gsiqa.backbones.clip_words import tokenised
 from gsiqa.backbones.state import State
 from gsiqa.output import Output
 
-SHARPNESS = 100.0
-"""What CLIP multiplies its cosines by. The authors do not train it."""
 QUALITIES = ("bad", "poor", "fair", "good", "perfect")
 SCENES = (
     *("animal", "cityscape", "human", "indoor", "landscape", "night", "plant", "still_life"),
@@ -44,13 +43,15 @@ class Liqe(nn.Module):
         text_blocks: int = 12,
         whole_vocabulary: bool = True,
         tune_image: bool = True,
+        sharpness: PositiveFloat = 100.0,
     ) -> None:
+        """`sharpness` multiplies the cosines. CLIP's is 100, and the authors do not train it."""
         super().__init__()
         tokens = tokenised(PROMPTS[prompts])
         self.image = ClipImage(backbone, size, image_blocks).requires_grad_(tune_image)
         self.text = ClipText(backbone, text_blocks, only=None if whole_vocabulary else tokens)
         self.logit_scale: Tensor
-        self.register_buffer("logit_scale", torch.tensor(SHARPNESS).log())
+        self.register_buffer("logit_scale", torch.tensor(sharpness).log())
         self.register_buffer("tokens", tokens, persistent=False)
         self.meanings: Tensor | None
         self.register_buffer("meanings", None, persistent=False)
