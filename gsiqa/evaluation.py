@@ -9,7 +9,7 @@ import pandas as pd
 from natsort import natsorted
 
 from gsiqa.datasets.columns import LOWER_IS_BETTER
-from gsiqa.manifest import COMPUTED, Manifest
+from gsiqa.manifest import COMPUTED, FURTHER, Manifest
 from gsiqa.splits import belongs_to, subsets_present
 from gsiqa.stats.agreement import agreement
 from gsiqa.stats.bootstrap import MIN_SCENES
@@ -76,7 +76,15 @@ def evaluate(manifest: Manifest, scored: Sequence[Scored]) -> Results:
         if failures := _failures(each, rows):
             warnings.append(failures)
     turned = predictions[list(rising)] * [1 if rises else -1 for rises in rising.values()]
-    return Results(manifest, rising, predictions, metrics_table(rows, turned, flags), warnings)
+    tables = [metrics_table(rows, turned, flags)]
+    for part, labels in list(manifest.labels().items())[1:]:
+        predictions[FURTHER + part] = labels
+        # Judged against its own label, for each scorer that has learned it.
+        owners = {f"{name}_{part}": name for name in rising if f"{name}_{part}" in predictions}
+        own = predictions[list(owners)] * [1 if rising[name] else -1 for name in owners.values()]
+        notes = {column: [*flags[name], f"against {part}"] for column, name in owners.items()}
+        tables.append(metrics_table(rows.assign(mos=labels), own, notes))
+    return Results(manifest, rising, predictions, pd.concat(tables, ignore_index=True), warnings)
 
 
 def metrics_table(

@@ -29,12 +29,12 @@ def raw_scores(
     device = next(network.parameters()).device
     views = {name: view.to(device, non_blocking=True) for name, view in views.items()}
     with autocast(precision, device):
-        outputs = [forward(network, sampler, chunk) for chunk in _chunks(views, device)]
+        outputs = [forward(network, sampler, chunk) for chunk in in_chunks(views, device)]
     named = [{"score": output.score, **output.parts} for output in outputs]
     return {name: torch.cat([each[name] for each in named]).float().mean() for name in named[0]}
 
 
-def _chunks(views: Tensors, device: torch.device) -> list[Tensors]:
+def in_chunks(views: Tensors, device: torch.device) -> list[Tensors]:
     if len({len(view) for view in views.values()}) > 1:
         return [views]
     each = sum(view[0].numel() for view in views.values())

@@ -40,6 +40,17 @@ class Mse:
 
 
 @dataclass(frozen=True)
+class PenalisedMse:
+    """SplatQA's: the network says what its own weights cost."""
+
+    fixes_scale: ClassVar[bool] = True
+
+    def __call__(self, output: Output, target: Scores) -> Scalar:
+        penalty = output.for_loss["penalty"].mean() if "penalty" in output.for_loss else 0
+        return F.mse_loss(output.score, target) + penalty
+
+
+@dataclass(frozen=True)
 class L1Rank:
     """SimpleVQA's: L1, and a hinge on the pairs whose labels are close."""
 

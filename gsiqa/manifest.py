@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from gsiqa.media.base import Kind
@@ -10,6 +11,8 @@ from gsiqa.media.base import Kind
 SUBSETS = ("geometry", "color", "mix")
 UNDISTORTED = "default"
 """The subset of a codec's default level, which counts in `all` alone."""
+FURTHER = "mos_"
+"""Starts the column of each further score, such as `mos_geometry`."""
 COMPUTED = "computed, not human scores"
 """The `label_source` of the demo's rows, repeated in every output that holds them."""
 
@@ -46,6 +49,11 @@ class Manifest:
         return (
             "computed label" if self.computed_labels else "MOS" if self.higher_is_better else "DMOS"
         )
+
+    def labels(self) -> dict[str, np.ndarray]:
+        """`score`, then each further score that the table was asked for."""
+        further = {c.removeprefix(FURTHER): c for c in self.rows if c.startswith(FURTHER)}
+        return {name: self.rows[c].to_numpy() for name, c in ({"score": "mos"} | further).items()}
 
     def where(self, keep: pd.Series) -> "Manifest":
         return replace(self, rows=self.rows[keep].reset_index(drop=True))

@@ -87,6 +87,7 @@ networks = Registry(
         "stairiqa": "gsiqa.networks.stairiqa:StairIqa",
         "musiq": "gsiqa.networks.musiq:Musiq",
         "liqe": "gsiqa.networks.liqe:Liqe",
+        "splatqa": "gsiqa.networks.splatqa:SplatQa",
         "fastvqa": "gsiqa.networks.fastvqa:FastVqa",
         "dover": "gsiqa.networks.dover:Dover",
         "simplevqa": "gsiqa.networks.simplevqa:SimpleVqa",
@@ -103,6 +104,8 @@ samplers = Registry(
         "fragments": "gsiqa.samplers.fragments:Fragments",
         "fragments_and_resized": "gsiqa.samplers.fragments:FragmentsAndResized",
         "key_frames": "gsiqa.samplers.key_frames:KeyFrames",
+        "whole_frames": "gsiqa.samplers.whole_frames:WholeFrames",
+        "whole_clips": "gsiqa.samplers.whole_frames:WholeClips",
         "all_frames": "gsiqa.samplers.all_frames:AllFrames",
     },
 )
@@ -112,6 +115,7 @@ losses = Registry(
     {
         "l1": "gsiqa.losses:L1",
         "mse": "gsiqa.losses:Mse",
+        "penalised_mse": "gsiqa.losses:PenalisedMse",
         "l1_rank": "gsiqa.losses:L1Rank",
         "correlation_rank": "gsiqa.losses:CorrelationRank",
         "mirrored_triplets": "gsiqa.losses:MirroredTriplets",

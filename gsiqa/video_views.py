@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from gsiqa.features import Extractor
+from gsiqa.manifest import Stimulus
 from gsiqa.media.base import InMemory, Media
 from gsiqa.media.opener import Opener
 from gsiqa.samplers.base import Draw, Views, stacked
@@ -41,17 +42,17 @@ class VideoViews:
         (views,), features = self.sampler.sample_with_features(media, [None], self.extractor)
         return views | _as_views(features)
 
-    def evaluation(self, path: Path, keep: bool) -> Views:
-        key = self._key(path)
+    def evaluation(self, stimulus: Stimulus, keep: bool) -> Views:
+        key = self._key(stimulus)
         views, features = self._get(digest(key, "evaluation")), self._features(key)
         if views is None or (self.extractor and features is None):
-            (views,), features = self._cut(path, key, [None], features)
+            (views,), features = self._cut(stimulus, key, [None], features)
             if keep:
                 self._put(digest(key, "evaluation"), views)
         return views | _as_views(features)
 
-    def training(self, path: Path, stream: str, schedule: Schedule) -> Views:
-        key = self._key(path)
+    def training(self, stimulus: Stimulus, stream: str, schedule: Schedule) -> Views:
+        key = self._key(stimulus)
 
         def key_of(epoch: int) -> str:
             return digest(key, stream, schedule.draws(epoch))
@@ -65,7 +66,7 @@ class VideoViews:
                     self.opener.cache.discard(digest(key_of(spent), name))
             epochs = range(schedule.epoch, min(first + ahead, schedule.epochs))
             draws = [generator_for(stream, draw) for e in epochs for draw in schedule.draws(e)]
-            drawn, features = self._cut(path, key, [*draws], features)
+            drawn, features = self._cut(stimulus, key, [*draws], features)
             views = stacked(drawn[: schedule.repeats])
             for turn, epoch in enumerate(epochs if ahead > 1 else ()):
                 self._put(
@@ -79,17 +80,22 @@ class VideoViews:
         return max(1, int(room // each))
 
     def _cut(
-        self, path: Path, key: str, draws: list[Draw], features: np.ndarray | None
+        self, stimulus: Stimulus, key: str, draws: list[Draw], features: np.ndarray | None
     ) -> tuple[list[Views], np.ndarray | None]:
         extract = self.extractor if features is None else None
-        drawn, made = self.sampler.sample_with_features(self.opener.open(path), draws, extract)
+        media = self.opener.open_with(stimulus.path, self._reference(stimulus))
+        drawn, made = self.sampler.sample_with_features(media, draws, extract)
         if made is None:
             return drawn, features
         self.opener.cache.put(self._features_key(key), made)
         return drawn, made
 
-    def _key(self, path: Path) -> str:
-        return digest(VERSION, self.opener.key(path), self.sampler)
+    def _key(self, stimulus: Stimulus) -> str:
+        files = filter(None, (stimulus.path, self._reference(stimulus)))
+        return digest(VERSION, *map(self.opener.key, files), self.sampler)
+
+    def _reference(self, stimulus: Stimulus) -> Path | None:
+        return stimulus.reference if self.sampler.uses_reference else None
 
     def _features_key(self, key: str) -> str:
         return digest(key, self.extractor and self.opener.cache.cap_bytes and self.extractor.key)
@@ -110,7 +116,7 @@ class VideoViews:
 @cache
 def _bytes_of_a_draw(sampler: VideoSampler) -> dict[str, int]:
     """By the view's name. A video sampler's views have one size, whatever the video's."""
-    blank = InMemory([np.zeros((64, 64, 3), np.uint8)])
+    blank = InMemory([np.zeros((64, 64, 6 if sampler.uses_reference else 3), np.uint8)])
     return {name: view.nbytes for name, view in sampler.sample(blank, [generator_for()])[0].items()}
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -11,7 +10,8 @@ from torch import Tensor
 
 from gsiqa.features import Extractor
 from gsiqa.hardware import cores
-from gsiqa.media.base import InMemory, Media
+from gsiqa.manifest import Stimulus
+from gsiqa.media.base import InMemory, Media, evenly_spread
 from gsiqa.media.opener import Opener
 from gsiqa.samplers.base import Sampler, Views, stacked
 from gsiqa.samplers.video import VideoSampler
@@ -38,19 +38,20 @@ class ViewSource:
         self.workers = 0 if self.extractor else self.workers
         self.opener = replace(self.opener, threads=1 if self.workers else cores())
 
-    def evaluations(self, paths: Sequence[Path], keep: bool = False) -> Iterator[Tensors]:
+    def evaluations(self, stimuli: Sequence[Stimulus], keep: bool = False) -> Iterator[Tensors]:
         """Each file's evaluation views. `keep` says that they will be wanted again."""
-        return in_workers(partial(self._evaluation, keep), paths, self.workers, self.pin)
+        return in_workers(partial(self._evaluation, keep), stimuli, self.workers, self.pin)
 
-    def trainings(self, rows: Sequence[tuple[Path, str]], schedule: Schedule) -> Iterator[Tensors]:
+    def trainings(
+        self, rows: Sequence[tuple[Stimulus, str]], schedule: Schedule
+    ) -> Iterator[Tensors]:
         """For each file and the name of its random stream, one epoch's draws, stacked."""
         return in_workers(partial(self._training, schedule), rows, self.workers, self.pin)
 
     def of_media(self, media: Media) -> Tensors:
         if videos := self._videos():
             return _tensors(videos.of_media(media))
-        middles = (np.arange(POOLED_FRAMES) + 0.5) * len(media) / POOLED_FRAMES
-        frames = media.frames(np.unique(middles.astype(int)).tolist())
+        frames = media.frames(evenly_spread(len(media), POOLED_FRAMES))
         each = [self.sampler.sample(InMemory([frame]), [None])[0] for frame in frames]
         return _tensors({name: np.concatenate([views[name] for views in each]) for name in each[0]})
 
@@ -59,17 +60,17 @@ class ViewSource:
             return VideoViews(self.sampler, self.opener, self.extractor)
         return None
 
-    def _evaluation(self, keep: bool, path: Path) -> Tensors:
+    def _evaluation(self, keep: bool, stimulus: Stimulus) -> Tensors:
         if videos := self._videos():
-            return _tensors(videos.evaluation(path, keep))
-        return self.of_media(self.opener.open(path))
+            return _tensors(videos.evaluation(stimulus, keep))
+        return self.of_media(self.opener.open(stimulus.path))
 
-    def _training(self, schedule: Schedule, row: tuple[Path, str]) -> Tensors:
-        path, stream = row
+    def _training(self, schedule: Schedule, row: tuple[Stimulus, str]) -> Tensors:
+        stimulus, stream = row
         if videos := self._videos():
-            return _tensors(videos.training(path, stream, schedule))
+            return _tensors(videos.training(stimulus, stream, schedule))
         draws = [generator_for(stream, draw) for draw in schedule.draws(schedule.epoch)]
-        return _tensors(stacked(self.sampler.sample(self.opener.open(path), draws)))
+        return _tensors(stacked(self.sampler.sample(self.opener.open(stimulus.path), draws)))
 
 
 def _tensors(views: Views) -> Tensors:

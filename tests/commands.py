@@ -42,6 +42,8 @@ TINY = {
     ),
     "simplevqa": ["sampler.size=64", "sampler.short_side=72", "sampler.motion_size=32"],
     "vsfa": [],
+    "splatqa": [],
+    "splatqa_video": ["sampler.clips=2"],
 }
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import torch
 
@@ -43,6 +44,8 @@ class Experiment:
         self.workers = self.loading.worker_count(self.device, processes)
         self.opener = self.loading.opener(Preparation())
         self.manifest, self.partitions = self._rows(spec)
+        self.config = config = model.fitted_to(config, self.manifest)
+        self.sampler = registry.samplers.build(config["sampler"])
         self.card = model.training_card(
             config, self.manifest, self.partitions, self.opener.preparation, self.machine.precision
         )
@@ -54,7 +57,8 @@ class Experiment:
             distributed.world_size(),
             config["seed"],
         )
-        self.targets = self.card.maps["score"].targets(self.part("train").rows["mos"].to_numpy())
+        labels = self.part("train").labels()
+        self.targets = np.stack([self.card.maps[n].targets(v) for n, v in labels.items()], axis=1)
         self.last = self._resumed_from()
 
     def part(self, *names: str) -> Manifest:
@@ -68,6 +72,8 @@ class Experiment:
             notes.append("Starting from random weights (model.pretrained=false).")
         if self.card.recipe == "paper" and self.device.type == "cpu":
             notes.append("A paper recipe can take days on a CPU. recipe=quick takes minutes.")
+        if self.sampler.uses_reference:
+            notes.append("Using the table's references; sampler.reference=false does without.")
         if self.last and self.last.card.training:
             notes.append(f"Resuming after {len(self.last.card.training.history)} whole epoch(s).")
         return notes

@@ -12,7 +12,7 @@ from gsiqa import checkpoint, distributed, registry
 from gsiqa.backbones.base import backbones_of
 from gsiqa.card import Card, Seen, Training
 from gsiqa.cli.config import Config, given
-from gsiqa.errors import GsiqaError
+from gsiqa.errors import GsiqaError, listing
 from gsiqa.manifest import COMPUTED, Manifest
 from gsiqa.media.base import Preparation
 from gsiqa.registry import checked_arguments
@@ -34,6 +34,24 @@ class Model:
 
 def model_options(config: Config) -> Model:
     return Model(**checked_arguments(Model, given(config["model"]), "model"))
+
+
+def fitted_to(config: Config, manifest: Manifest) -> Config:
+    """With what the label table decides: whether references are used, and which scores."""
+    network, sampler = dict(config["network"]), dict(config["sampler"])
+    has_reference = manifest.rows["reference"] != ""
+    if sampler.get("reference", False) is None:
+        sampler["reference"] = bool(has_reference.any())
+    if sampler.get("reference") and not has_reference.all():
+        rows = [f"row {row}" for row in sorted(manifest.rows["row"][~has_reference])]
+        title = f"{manifest.source}: rows with no reference"
+        raise GsiqaError(f"{listing(title, rows)}\nsampler.reference=false trains without any.")
+    if further := list(manifest.labels())[1:]:
+        if "further_scores" not in registry.networks.complete(network):
+            name = config["model"]["name"]
+            raise GsiqaError(f"{name} learns one score. model=splatqa learns data.scores too.")
+        network["further_scores"] = further
+    return config | {"network": network, "sampler": sampler}
 
 
 def starting_network(config: Config) -> nn.Module:
@@ -77,12 +95,13 @@ def training_card(
     precision: str,
 ) -> Card:
     model, rows = model_options(config), manifest.rows
-    labels = rows["mos"][partitions == "train"]
-    if labels.nunique() < 2:
-        raise GsiqaError(
-            f"The {len(labels)} training rows of {manifest.source} have fewer than two different "
-            "scores, so there is nothing to learn."
-        )
+    labels = manifest.where(partitions == "train").labels()
+    for name, values in labels.items():
+        if len(set(values)) < 2:
+            raise GsiqaError(
+                f"The {len(values)} training rows of {manifest.source} have fewer than two "
+                f"different {f'{name} ' * (name != 'score')}scores, so there is nothing to learn."
+            )
     seen, notes = Seen(), []
     if model.init:
         start = checkpoint.read(Path(model.init)).card
@@ -97,7 +116,7 @@ def training_card(
         partitions={name: rows["id"][partitions == name].tolist() for name in PARTITIONS},
         versions={name: version(name) for name in ("gsiqa", "torch", "timm", "pytorch-lightning")},
     )
-    maps = {"score": ScoreMap.for_labels(labels.to_numpy(), model.labels)}
+    maps = {name: ScoreMap.for_labels(values, model.labels) for name, values in labels.items()}
     return bare_card(config, preparation, maps).model_copy(
         update={
             "higher_is_better": manifest.higher_is_better,
@@ -110,4 +129,5 @@ def training_card(
 
 
 def data_digest(manifest: Manifest, partitions: pd.Series) -> str:
-    return digest(*manifest.rows["id"], *manifest.rows["mos"], *partitions)
+    labels = (label for values in manifest.labels().values() for label in values.tolist())
+    return digest(*manifest.rows["id"], *labels, *partitions)

@@ -9,8 +9,8 @@ from gsiqa.cli.request import Request
 
 def run(request: Request) -> float | None:
     """Gives the best validation SRCC, which is all that a sweep may choose by."""
-    config = request.config
-    experiment = Experiment(config)
+    experiment = Experiment(request.config)
+    config = experiment.config
     facts = results.describe(
         [experiment.card],
         experiment.manifest,

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from gsiqa.errors import GsiqaError, listing, unknown
+from gsiqa.manifest import FURTHER
 from gsiqa.tables.read import read_table, simplified
 from gsiqa.tables.roles import Roles
 
@@ -62,11 +63,18 @@ SPELLINGS = {
 
 
 def read_columns(
-    path: Path, named: Mapping[str, str | None], pattern: str | None, sheet: str | None
+    path: Path,
+    named: Mapping[str, str | None],
+    pattern: str | None,
+    sheet: str | None,
+    further: Sequence[str] = (),
 ) -> pd.DataFrame:
     """The table's text under our column names, indexed by row number."""
     chosen = {column: header for column, header in named.items() if header is not None}
-    roles = Roles(HEADERS, chosen, "data.columns.")
+    if kept := {"score", "error"} & set(further):
+        raise GsiqaError(f"data.scores cannot take a column called {kept.pop()}. Rename it.")
+    scores = {FURTHER + header: header for header in further}
+    roles = Roles(HEADERS | dict.fromkeys(scores, ()), chosen | scores, "data.columns.")
     table = read_table(path, roles.known_headers(), sheet)
     headers = roles.match(table)
     cells = pd.DataFrame({column: table.cells[header] for column, header in headers.items()})

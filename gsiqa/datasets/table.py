@@ -11,7 +11,7 @@ import pandas as pd
 from gsiqa.datasets.columns import HEADERS, one_spelling, read_columns
 from gsiqa.datasets.locate import Locator
 from gsiqa.errors import GsiqaError, listing
-from gsiqa.manifest import Manifest
+from gsiqa.manifest import FURTHER, Manifest
 from gsiqa.media.base import Kind
 from gsiqa.media.opener import kind_of
 from gsiqa.tables.numbers import parse_numbers
@@ -29,9 +29,10 @@ def load(
     pattern: str | None = None,
     sheet: str | None = None,
     higher_is_better: bool | None = None,
+    scores: list[str] | None = None,
 ) -> Manifest:
     source = Path(labels).expanduser().absolute()
-    cells = read_columns(source, columns or {}, pattern, sheet)
+    cells = read_columns(source, columns or {}, pattern, sheet, scores or ())
     locator = Locator(existing_folder(root) if root else source.parent)
     return build_manifest(source.name, source, cells, locator, higher_is_better)
 
@@ -77,6 +78,10 @@ def build_manifest(
     if label in cells:
         problems["Rows with no score"] = rows["path"][rows["mos"] == ""].to_dict()
     rows["mos"], problems["Scores that are not numbers"] = parse_numbers(rows["mos"])
+    for column in (column for column in cells if column.startswith(FURTHER)):
+        name = column.removeprefix(FURTHER)
+        problems[f"Rows with no {name} score"] = rows["path"][cells[column] == ""].to_dict()
+        rows[column], problems[f"{name} scores that are not numbers"] = parse_numbers(cells[column])
     rows["size_mb"], problems["Sizes that cannot be read"] = parse_numbers(
         rows["size_mb"], may_be_thousands=True
     )

@@ -13,6 +13,7 @@ from gsiqa.media.cache import ArrayCache, fingerprint
 from gsiqa.media.frame_folder import FrameFolder
 from gsiqa.media.halves import cut, file_and_side
 from gsiqa.media.image import naming_faults, opened_image
+from gsiqa.media.paired import Paired
 from gsiqa.media.sharing import NOTHING_SHARED, Sharing
 from gsiqa.media.video import DecordVideo, PyAvVideo
 from gsiqa.seeds import digest
@@ -74,6 +75,9 @@ class Opener:
                 pixels = self.preparation.resized(cut(whole, side, file))
             self.cache.put(key, pixels)
         return InMemory([pixels])
+
+    def open_with(self, path: Path, reference: Path | None) -> Media:
+        return Paired(self.open(path), self.open(reference)) if reference else self.open(path)
 
     def check(self, path: Path) -> None:
         """Raise for what can be seen to be wrong without decoding. A sound file is read once."""

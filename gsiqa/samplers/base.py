@@ -27,6 +27,11 @@ class Sampler(ABC):
     mean: Rgb = (0.485, 0.456, 0.406)
     std: Rgb = (0.229, 0.224, 0.225)
 
+    @property
+    def uses_reference(self) -> bool:
+        """If so, its frames have six channels: the render's, then the reference's."""
+        return False
+
     @abstractmethod
     def sample(self, media: Media, draws: Sequence[Draw]) -> list[Views]:
         """The views of every draw, from one pass over the media.

@@ -36,6 +36,7 @@ class Scorer(ABC):
     identity: str
     """Changes with whatever changes a score, so that a resumed job never mixes two scorers."""
     seen: Seen | None = None
+    has_maps = False
     shares_decoding = True
     """False if it opens files in other processes."""
 
@@ -58,23 +59,33 @@ class Scorer(ABC):
     def parts(self, media: Any, reference: Any = None) -> Scores:
         """`score`, and what it is made of, such as the scores of a network's branches."""
         path, other = map(_as_path, (media, reference))
+        if path and (other or not self.info.needs_reference):
+            self.require_kind(kind_of(path), path)
+            stimulus = Stimulus(path, other)
+            return next(self.score([stimulus], Sharing(framed_on=framing([stimulus]))))
+        return self.of_media(*self.opened(media, reference))
+
+    def opened(self, media: Any, reference: Any) -> tuple[Media, Media | None]:
+        """What a call was given, as frames. A reference that is not needed is not opened."""
         if self.info.needs_reference and reference is None:
             raise GsiqaError(f"{self.info.name} needs a reference: add reference=...")
-        framing = {path: other} if path and other and is_splat(other) else {}
-        if path and (other or reference is None):
-            self.require_kind(kind_of(path), path)
-            return next(self.score([Stimulus(path, other)], Sharing(framed_on=framing)))
-        pixels = self._opened(media)
+        path, other = map(_as_path, (media, reference))
+        sharing = Sharing(framed_on=framing([Stimulus(path, other)] if path else []))
+        opener = replace(self.opener, sharing=sharing)
+        pixels = opener.open(path) if path else from_memory(media, opener.preparation)
         self.require_kind("video" if len(pixels) > 1 else "image", path or "this input")
-        return self.of_media(pixels, self._opened(reference) if self.info.needs_reference else None)
+        if not self.info.needs_reference:
+            return pixels, None
+        return pixels, opener.open(other) if other else from_memory(reference, opener.preparation)
 
     def require_kind(self, kind: Kind, what: object) -> None:
         if kind not in self.info.kinds:
             raise GsiqaError(f"{self.info.name} scores videos, not still images: {what}.")
 
-    def _opened(self, media: Any) -> Media:
-        path = _as_path(media)
-        return self.opener.open(path) if path else from_memory(media, self.opener.preparation)
+
+def framing(stimuli: Sequence[Stimulus]) -> dict[Path, Path]:
+    """A splat is seen through the cameras of its reference."""
+    return {s.path: s.reference for s in stimuli if s.reference and is_splat(s.reference)}
 
 
 def _as_path(media: Any) -> Path | None:

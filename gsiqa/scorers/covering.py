@@ -12,18 +12,23 @@ from gsiqa.samplers.base import Sampler
 from gsiqa.samplers.crop_sets import CropSets
 from gsiqa.samplers.crops import SMALLEST_WHOLE, Crops
 from gsiqa.samplers.multiscale import PATCH, Multiscale
+from gsiqa.samplers.whole_frames import WholeFrames
 
 Image = Float[Tensor, "1 3 height width"]
 Views = dict[str, Tensor]
 
 
 def covers(sampler: Sampler) -> bool:
-    return type(sampler) in (Crops, CropSets, Multiscale)
+    return type(sampler) in (Crops, CropSets, Multiscale, WholeFrames)
 
 
 def covering_views(sampler: Sampler, preparation: Preparation, pixels: Tensor) -> Views:
-    image = Picture(pixels[None]).normalised(sampler.mean, sampler.std)
+    """`pixels` has the reference's channels behind the render's, if the sampler uses one."""
+    pictures = Picture(pixels.unflatten(0, (-1, 3))).normalised(sampler.mean, sampler.std)
+    image = pictures.flatten(0, 1)[None]
     image = _resized(image, preparation.size_of(*image.shape[-2:]), "bicubic")
+    if isinstance(sampler, WholeFrames):
+        return {"frames": image[:, :, None]}
     if isinstance(sampler, Multiscale):
         return _patches(sampler, image)
     if isinstance(sampler, CropSets):

@@ -11,6 +11,7 @@ import torch
 
 from gsiqa.errors import GsiqaError, ScorerUnusable
 from gsiqa.media.base import Media, evenly_spread
+from gsiqa.media.paired import require_same_length, require_same_size
 from gsiqa.media.shots import Shot, shots
 from gsiqa.metrics.base import Picture
 from gsiqa.scorers.base import Outcome, Scorer, Scores
@@ -104,11 +105,12 @@ def in_one_pass(
             row.fail(comparing, error)
 
     references: Iterator[Batch] = iter(())
-    if reference and len(reference.media) == length:
-        references = reference.batches(indices)
-    elif reference:
-        counts = f"{length} and {len(reference.media)} frames"
-        fail_comparisons(GsiqaError(f"The render and its reference have {counts}."))
+    try:
+        if reference:
+            require_same_length(renders[0], reference.media)
+            references = reference.batches(indices)
+    except GsiqaError as error:
+        fail_comparisons(error)
     for index in indices:
         other = None
         try:
@@ -146,10 +148,7 @@ def _add(scorer: FrameScorer, rows: list[_Row], batch: Batch, reference: Batch |
         return
     try:
         if reference and scorer.info.needs_reference:
-            (width, height), other = batch.shots[0].size, reference.shots[0].size
-            if (width, height) != other:
-                sizes = f"{width}×{height} and {other[0]}×{other[1]}"
-                raise GsiqaError(f"The render and its reference are {sizes}.")
+            require_same_size(batch.shots[0].size, reference.shots[0].size)
         scorer.add([row.tallies[scorer] for row in rows], batch, reference)
     except ScorerUnusable:
         raise

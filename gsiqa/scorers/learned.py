@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 import torch
 from torch import Tensor
@@ -19,8 +19,10 @@ from gsiqa.manifest import Stimulus
 from gsiqa.media.base import Media
 from gsiqa.media.cache import fingerprint
 from gsiqa.media.opener import Opener
+from gsiqa.media.paired import Paired
 from gsiqa.media.sharing import NOTHING_SHARED, Sharing
 from gsiqa.scorers.base import Scorer, ScorerInfo, Scores
+from gsiqa.scorers.maps import QualityMap, quality_map
 from gsiqa.seeds import digest
 from gsiqa.views import Tensors, ViewSource
 
@@ -42,8 +44,10 @@ class LearnedScorer(Scorer):
         self.info = ScorerInfo(
             name=self.card.name,
             kinds=("image", "video") if self.sampler.kind == "image" else ("video",),
+            needs_reference=self.sampler.uses_reference,
             higher_is_better=self.card.higher_is_better,
         )
+        self.has_maps = hasattr(self.network, "quality_map")
         self.seen = self.card.seen
         self.identity = digest(fingerprint(checkpoint.path), resolved(self.precision, self.device))
         self._fast_network = for_scoring(self.network)
@@ -55,7 +59,17 @@ class LearnedScorer(Scorer):
         self.shares_decoding = not self._source.workers
 
     def of_media(self, media: Media, reference: Media | None) -> Scores:
-        return self._mapped(self._raw(self._source.of_media(media)), "this input")
+        return self._mapped(
+            self._raw(self._source.of_media(self._seen(media, reference))), "this input"
+        )
+
+    def quality_map(self, media: Any, reference: Any = None) -> QualityMap:
+        """Takes what a call takes."""
+        if not self.has_maps:
+            raise GsiqaError(f"{self.info.name} gives no quality map. splatqa does.")
+        seen = self._seen(*self.opened(media, reference))
+        to_scale, rising = self.card.maps["score"], self.info.higher_is_better
+        return quality_map(self._fast_network, self.sampler, seen, to_scale, rising)
 
     def score(
         self, stimuli: Sequence[Stimulus], sharing: Sharing = NOTHING_SHARED
@@ -63,9 +77,11 @@ class LearnedScorer(Scorer):
         if not self.shares_decoding:
             sharing = replace(sharing, recent=None)
         source = replace(self._source, opener=replace(self.opener, sharing=sharing))
-        paths = [stimulus.path for stimulus in stimuli]
-        for path, views in zip(paths, source.evaluations(paths), strict=True):
-            yield self._mapped(self._raw(views), path)
+        for stimulus, views in zip(stimuli, source.evaluations(stimuli), strict=True):
+            yield self._mapped(self._raw(views), stimulus.path)
+
+    def _seen(self, media: Media, reference: Media | None) -> Media:
+        return Paired(media, reference) if reference and self.info.needs_reference else media
 
     def _raw(self, views: Tensors) -> dict[str, Tensor]:
         return raw_scores(self._fast_network, self.sampler, views, self.precision)

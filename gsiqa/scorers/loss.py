@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 from gsiqa.errors import GsiqaError
-from gsiqa.inference import _chunks as in_chunks
+from gsiqa.inference import in_chunks
 from gsiqa.metrics.base import Picture
 from gsiqa.scorers.base import Scorer
 from gsiqa.scorers.covering import covering_views, covers
@@ -83,7 +83,10 @@ class NetworkLoss(Loss):
         self.to_scale = scorer.card.maps["score"]
 
     def each(self, render: Images, reference: Images | None) -> Float[Tensor, " batch"]:
-        raw = torch.stack([self._raw(image) for image in render])
+        pixels = (
+            render if reference is None else torch.cat([render, reference.expand_as(render)], 1)
+        )
+        raw = torch.stack([self._raw(image) for image in pixels])
         scores = self.to_scale.offset + self.to_scale.slope * raw
         scores = scores.sigmoid() if self.to_scale.sigmoid else scores
         return -scores if self.info.higher_is_better else scores

@@ -10,9 +10,9 @@ from gsiqa.hardware import cores
 from gsiqa.manifest import Stimulus
 from gsiqa.media.base import Media
 from gsiqa.media.halves import file_and_side
-from gsiqa.media.opener import Opener, is_splat, kind_of
+from gsiqa.media.opener import Opener, kind_of
 from gsiqa.media.sharing import Sharing, recent_images
-from gsiqa.scorers.base import Outcome, Scorer
+from gsiqa.scorers.base import Outcome, Scorer, framing
 from gsiqa.scorers.frames import FrameScorer, Reference, in_one_pass
 from gsiqa.scorers.fused import FusedScorer
 
@@ -27,10 +27,9 @@ def outcomes(scorers: Sequence[Scorer], stimuli: Sequence[Stimulus]) -> Iterator
     members = (s.members if isinstance(s, FusedScorer) else [s] for s in scorers)
     working = list(dict.fromkeys(scorer for group in members for scorer in group))
     comparing = any(scorer.info.needs_reference for scorer in working)
-    framed_on = {s.path: s.reference for s in stimuli if s.reference and is_splat(s.reference)}
     ahead = min(2 * cores(), 2 * IN_STEP)
     with recent_images(cores(), capacity=2 * (ahead + IN_STEP)) as recent:
-        sharing = Sharing(recent, framed_on)
+        sharing = Sharing(recent, framing(stimuli))
         streams = _streams(working, stimuli, sharing)
         decoder = next((scorer for scorer in working if scorer.shares_decoding), None)
         for place in range(len(stimuli)):

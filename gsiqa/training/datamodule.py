@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TypedDict
 
 import numpy as np
@@ -24,6 +23,7 @@ class Batch(TypedDict):
     views: Tensors
     """Bytes, each (batch, views, ...)."""
     target: Tensor
+    """(batch, scores), in the order of the card's maps."""
     ids: np.ndarray
 
 
@@ -37,7 +37,8 @@ class QualityData(LightningDataModule):
         plan: Plan,
     ) -> None:
         super().__init__()
-        self.train_rows, self.val_rows = train.rows, val.rows
+        self.ids = train.rows["id"].to_numpy()
+        self.train_stimuli, self.val_stimuli = train.stimuli(), val.stimuli()
         self.targets = torch.tensor(targets, dtype=torch.float32)
         self.source, self.plan = source, plan
 
@@ -46,7 +47,7 @@ class QualityData(LightningDataModule):
 
     def val_dataloader(self) -> "_Sized":
         # Ranks must take equally many steps, so short shares wrap round; the module drops repeats.
-        ranks, count = distributed.world_size(), len(self.val_rows)
+        ranks, count = distributed.world_size(), len(self.val_stimuli)
         padded = np.arange(-(-count // ranks) * ranks) % max(count, 1)
         rows = padded[distributed.rank() :: ranks].tolist()
         return _Sized(partial(self._validation_rows, rows), len(rows))
@@ -54,8 +55,8 @@ class QualityData(LightningDataModule):
     def batches(self, epoch: int, epochs: int, start: int = 0) -> Iterator[Batch]:
         planned = self.plan.epoch(epoch, distributed.rank())[start:]
         uses_left = Counter(planned[..., 0].ravel().tolist())
-        ids, paths = self.train_rows["id"].to_numpy(), self.train_rows["path"].tolist()
-        needed = [(Path(paths[row]), f"{self.plan.seed}/{ids[row]}") for row in uses_left]
+        ids = self.ids
+        needed = [(self.train_stimuli[row], f"{self.plan.seed}/{ids[row]}") for row in uses_left]
         loaded = self.source.trainings(needed, Schedule(epoch, epochs, self.plan.repeats, len(ids)))
         waiting: dict[int, Tensors] = {}
         for batch in planned:
@@ -86,8 +87,8 @@ class QualityData(LightningDataModule):
         yield from self.batches(self.trainer.current_epoch, epochs, done)
 
     def _validation_rows(self, rows: list[int]) -> Iterator[tuple[int, Tensors]]:
-        paths = [Path(path) for path in self.val_rows["path"].iloc[rows]]
-        yield from zip(rows, self.source.evaluations(paths, keep=True), strict=True)
+        stimuli = [self.val_stimuli[row] for row in rows]
+        yield from zip(rows, self.source.evaluations(stimuli, keep=True), strict=True)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from gsiqa.backbones.folding import for_scoring
 from gsiqa.card import Card, Epoch
 from gsiqa.hardware import Precision
 from gsiqa.losses import Loss
+from gsiqa.output import Output
 from gsiqa.samplers.base import Sampler
 from gsiqa.score_map import ScoreMap
 from gsiqa.seeds import seed_for
@@ -93,7 +94,10 @@ class QualityModule(LightningModule):
             return distributed.global_batch(scores.float().view(size, -1).mean(1))
 
         with torch.autocast(self.device.type, enabled=False):
-            return self.loss(output.mapped(joined), joined(batch["target"]))
+            output, targets = output.mapped(joined), map(joined, batch["target"].unbind(1))
+            outputs = [output, *(Output(output.parts[name]) for name in list(self.card.maps)[1:])]
+            # Parts that have no label of their own, as DOVER's, are left to the loss.
+            return torch.stack(list(map(self.loss, outputs, targets))).sum()
 
     def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
         super().optimizer_step(*args, **kwargs)

@@ -1,0 +1,7 @@
+# @package _global_
+defaults:
+  - quick/splatqa
+  - _self_
+
+sampler:
+  clips: 4
