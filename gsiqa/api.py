@@ -46,6 +46,7 @@ def score(
     reference: PathLike | None = None,
     *,
     video: bool = False,
+    maps: PathLike | None = None,
     device: Device = None,
     precision: Precision | None = None,
     weights: PathLike | None = None,
@@ -60,6 +61,7 @@ def score(
         None if reference is None else Path(reference),
         video,
         settings_of(device, precision, weights, frames, endpoint, background),
+        None if maps is None else Path(maps).expanduser(),
     )
     if reasons := list(filter(None, table["error"])):
         text = f"{len(reasons)} of {len(table)} rows failed; see the `error` column. {reasons[0]}"

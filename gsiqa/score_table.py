@@ -8,6 +8,7 @@ import pandas as pd
 
 from gsiqa.errors import GsiqaError
 from gsiqa.evaluation import Scored
+from gsiqa.map_files import map_makers, write_maps
 from gsiqa.renders.find import found_renders
 from gsiqa.scorers.by_name import Source, load_scorers
 from gsiqa.scorers.job import check_fit, column_names, failures, run_job
@@ -22,6 +23,7 @@ def score_table(
     reference: Path | None,
     video: bool,
     settings: Settings,
+    maps: Path | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
     """A row for each render, and the names of the scorers' columns."""
     if not sources:
@@ -30,18 +32,26 @@ def score_table(
         found = {file: (each, pair) for each in sets for file, pair in each.stimuli.items()}
         stimuli = [pair for _, pair in found.values()]
         scorers = load_scorers(sources, settings)
+        names, root = column_names(scorers, taken=OWN_COLUMNS), _root(paths)
+        ids = [_below(root, file) for file in found]
+        makers = map_makers(scorers, names) if maps else {}
         check_fit(scorers, stimuli)
         rows = run_job(scorers, stimuli)
+        for name, scorer in makers.items():
+            assert maps is not None
+            sound = (
+                place for place, row in enumerate(rows) if "error" not in row[names.index(name)]
+            )
+            write_maps(maps, name, scorer, {ids[place]: stimuli[place] for place in sound})
 
-    names = column_names(scorers, taken=OWN_COLUMNS)
     columns = [
         Scored(name, cells, True).columns().drop(columns=f"{name}_error", errors="ignore")
         for name, cells in zip(names, zip(*rows, strict=True), strict=True)
     ]
-    root, reasons = _root(paths), failures(rows)
+    reasons = failures(rows)
     described = pd.DataFrame(
         {
-            "id": [_below(root, file) for file in found],
+            "id": ids,
             "set": [_below(root, each.name) for each, _ in found.values()],
             "view": [each.view for each, _ in found.values()],
             "error": [reasons.get(place, "") for place in range(len(rows))],

@@ -74,10 +74,7 @@ def run(request: Request) -> None:
 
         def publish() -> None:
             results.write_setup(folder, config, manifest, partitions)
-            each = [
-                scorer.card if isinstance(scorer, LearnedScorer) else None for scorer in scorers
-            ]
-            tracker.add_results(found, results.publish(folder, found, each, facts, opener))
+            tracker.add_results(found, results.publish(folder, found, scorers, facts, opener))
 
         distributed.on_first_rank(publish)
     results.require_every_row(found)

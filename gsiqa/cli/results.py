@@ -24,6 +24,7 @@ from gsiqa.report import figures
 from gsiqa.report.page import FEW_SCORERS, render_page
 from gsiqa.scorers.base import Scorer, Scores
 from gsiqa.scorers.job import column_names, run_job
+from gsiqa.scorers.learned import LearnedScorer
 from gsiqa.splits import PARTITIONS, Split
 from gsiqa.tables.typeset import counted
 from gsiqa.tables.write import as_text, write_csv
@@ -119,11 +120,12 @@ def require_every_row(results: Results) -> None:
 def publish(
     folder: Path,
     results: Results,
-    cards: Sequence[Card | None],
+    scorers: Sequence[Scorer],
     facts: Mapping[str, str],
     opener: Opener,
 ) -> dict[str, Figure]:
-    """Write the results, show their table, and give the plots. Only checkpoints have a card."""
+    """Write the results, show their table, and give the plots."""
+    cards = [scorer.card if isinstance(scorer, LearnedScorer) else None for scorer in scorers]
     write_csv(folder / run_folder.PREDICTIONS, results.predictions)
     write_csv(folder / run_folder.METRICS, results.metrics)
     plots, facts = {}, dict(facts)
@@ -140,7 +142,9 @@ def publish(
             )
             facts[f"Weights of {name}"] = f"epoch {chosen.epoch}, {why}"
     notes = [*results.warnings, *notes_on(results.manifest, list(filter(None, cards)))]
-    write_text(folder / run_folder.REPORT, render_page(results, facts, notes, plots, opener))
+    write_text(
+        folder / run_folder.REPORT, render_page(results, facts, notes, plots, opener, scorers)
+    )
 
     computed = f" (labels {COMPUTED})" if results.manifest.computed_labels else ""
     say(f"\nTest results{computed}\n{as_text(results.metrics[SHOWN])}\n")

@@ -22,12 +22,13 @@ def run(
     reference: Path | None,
     video: bool,
     out: Path | None,
+    maps: Path | None,
     **options: Any,
 ) -> None:
     if out:
         _check_writable(out)
     keep_freed_memory()
-    table, names = score_table(paths, scorers, reference, video, settings_of(**options))
+    table, names = score_table(paths, scorers, reference, video, settings_of(**options), maps)
     if out:
         write_table(out, table)
     shown = [table[["id", *names]]] if len(table) <= MOST_ROWS_SHOWN else []

@@ -38,7 +38,7 @@ def run(request: Request) -> float | None:
         def publish() -> None:
             results.write_history(folder, scorer.card)
             tracker.add_results(
-                found, results.publish(folder, found, [scorer.card], facts, experiment.opener)
+                found, results.publish(folder, found, [scorer], facts, experiment.opener)
             )
 
         distributed.on_first_rank(publish)

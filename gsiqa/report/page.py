@@ -1,22 +1,27 @@
 """A run's `report.html`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from gsiqa.evaluation import Results
+from gsiqa.media.base import evenly_spread
 from gsiqa.media.opener import Opener
-from gsiqa.report import layouts, scorer_plots
+from gsiqa.report import heat, layouts, scorer_plots
 from gsiqa.report.document import Document, Gallery, Picture, Plot, Section
 from gsiqa.report.published import PRINTED
 from gsiqa.score_map import ScoreMap
 from gsiqa.stats import paired
 from gsiqa.tables.typeset import number
 
-WORST_MISSES = 8
+if TYPE_CHECKING:
+    from gsiqa.scorers.base import Scorer
+
+WORST_MISSES = MAPS = 8
 FEW_SCORERS = 4
 """With more, the scorers share their plots, and only the best one's misses are shown."""
 
@@ -27,7 +32,9 @@ def render_page(
     notes: list[str],
     figures: Mapping[str, Figure],
     opener: Opener,
+    mapping: Sequence["Scorer"] = (),
 ) -> str:
+    """`mapping` are the scorers, in the order of `results.scorers`, for those that give maps."""
     scorers, manifest, metrics = results.scorers, results.manifest, results.metrics
     few, printed = len(scorers) <= FEW_SCORERS, PRINTED.get(manifest.name)
     if printed and not any(map(printed.row, scorers)):
@@ -53,6 +60,9 @@ def render_page(
             *(layouts.not_run(printed, scorers) if printed else []),
             every_figure,
         ]
+    for name, scorer in zip(scorers, mapping, strict=False):
+        if scorer.has_maps:
+            sections.append(_quality_maps(results, name, scorer))
     title = f"{', '.join(scorers) if few else f'{len(scorers)} scorers'} on {manifest.name}"
     return Document(title, facts, notes, sections).html()
 
@@ -63,6 +73,22 @@ def _side_by_side(results: Results) -> list[Plot]:
     pairs = paired.compare(turned, rows["mos"].to_numpy(), rows["scene"].to_numpy())
     tested = [scorer_plots.significance(pairs)] if pairs["p"].count() else []
     return [scorer_plots.ranking(results.metrics), *tested]
+
+
+def _quality_maps(results: Results, name: str, scorer: "Scorer") -> Gallery:
+    """Rows spread from the best label to the worst."""
+    rows, stimuli, pictures = results.predictions, results.manifest.stimuli(), []
+    ranked = rows[np.isfinite(rows[name])].sort_values("mos", ascending=False, kind="stable").index
+    for i in ranked[evenly_spread(len(ranked), MAPS)]:
+        found = scorer.quality_map(stimuli[i].path, stimuli[i].reference)
+        drawn = heat.overlay(found.frame, found.loss, found.cell)
+        pictures.append(Picture.of(drawn, _headline(results, name, i), rows["id"][i]))
+    return Gallery(f"Quality maps of {name}", pictures, heat.CAPTION)
+
+
+def _headline(results: Results, scorer: str, row: int) -> str:
+    label, score = (number(results.predictions[column][row], 2) for column in ("mos", scorer))
+    return f"{results.manifest.label_name} {label}, scored {score}"
 
 
 def _worst_misses(results: Results, scorers: list[str], opener: Opener) -> list[Gallery]:
@@ -77,9 +103,7 @@ def _worst_misses(results: Results, scorers: list[str], opener: Opener) -> list[
         for i in usable[(-errors).argsort(kind="stable")[:WORST_MISSES]]:
             media = opener.open(Path(results.manifest.rows["path"][i]))
             (frame,) = media.frames([len(media) // 2])
-            label, score = number(rows["mos"][i], 2), number(rows[scorer][i], 2)
-            headline = f"{results.manifest.label_name} {label}, scored {score}"
-            pictures.append(Picture.of(frame, headline, rows["id"][i]))
+            pictures.append(Picture.of(frame, _headline(results, scorer, i), rows["id"][i]))
         caption = (
             "Chosen after giving the scores the labels' mean and spread, since a correlation "
             "ignores both."

@@ -7,11 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from jaxtyping import Float
+
 from gsiqa.card import Seen
 from gsiqa.errors import GsiqaError
 from gsiqa.manifest import Stimulus
 from gsiqa.media.arrays import from_memory
-from gsiqa.media.base import Kind, Media
+from gsiqa.media.base import Frame, Kind, Media
 from gsiqa.media.opener import Opener, is_splat, kind_of
 from gsiqa.media.sharing import NOTHING_SHARED, Sharing
 
@@ -26,6 +29,17 @@ class ScorerInfo:
     kinds: tuple[Kind, ...] = ("image", "video")
     needs_reference: bool = False
     higher_is_better: bool = True
+
+
+@dataclass(frozen=True)
+class QualityMap:
+    frame: Frame
+    scores: Float[np.ndarray, "rows columns"]
+    """Each cell's, on the labels' scale. For an image their mean is its score."""
+    cell: int
+    """The side of a cell in pixels. The last row and column may be narrower."""
+    loss: Float[np.ndarray, "rows columns"]
+    """0 where a cell scores as the best training label did, 1 as the worst."""
 
 
 class Scorer(ABC):
@@ -64,6 +78,10 @@ class Scorer(ABC):
             stimulus = Stimulus(path, other)
             return next(self.score([stimulus], Sharing(framed_on=framing([stimulus]))))
         return self.of_media(*self.opened(media, reference))
+
+    def quality_map(self, media: Any, reference: Any = None) -> QualityMap:
+        """Takes what a call takes."""
+        raise GsiqaError(f"{self.info.name} gives no quality map. A splatqa checkpoint does.")
 
     def opened(self, media: Any, reference: Any) -> tuple[Media, Media | None]:
         """What a call was given, as frames. A reference that is not needed is not opened."""

@@ -21,8 +21,7 @@ from gsiqa.media.cache import fingerprint
 from gsiqa.media.opener import Opener
 from gsiqa.media.paired import Paired
 from gsiqa.media.sharing import NOTHING_SHARED, Sharing
-from gsiqa.scorers.base import Scorer, ScorerInfo, Scores
-from gsiqa.scorers.maps import QualityMap, quality_map
+from gsiqa.scorers.base import QualityMap, Scorer, ScorerInfo, Scores
 from gsiqa.seeds import digest
 from gsiqa.views import Tensors, ViewSource
 
@@ -63,13 +62,19 @@ class LearnedScorer(Scorer):
             self._raw(self._source.of_media(self._seen(media, reference))), "this input"
         )
 
+    @torch.no_grad()
     def quality_map(self, media: Any, reference: Any = None) -> QualityMap:
-        """Takes what a call takes."""
+        """Of a video, for its middle frame."""
         if not self.has_maps:
-            raise GsiqaError(f"{self.info.name} gives no quality map. splatqa does.")
-        seen = self._seen(*self.opened(media, reference))
-        to_scale, rising = self.card.maps["score"], self.info.higher_is_better
-        return quality_map(self._fast_network, self.sampler, seen, to_scale, rising)
+            return super().quality_map(media, reference)
+        network: Any = self._fast_network
+        (clip,) = self.sampler.whole_clips(self._seen(*self.opened(media, reference)), clips=1)
+        frames = self.sampler.normalise("frames", torch.from_numpy(clip[None]).to(self.device))
+        raw, middle = network.quality_map(frames)[0].cpu().numpy(), len(clip) // 2
+        loss = 1 - raw[middle] if self.info.higher_is_better else raw[middle]
+        scale = self.card.maps["score"]
+        scores = scale.offset + scale.slope * raw[middle]
+        return QualityMap(clip[middle, ..., :3], scores, network.cell, loss)
 
     def score(
         self, stimuli: Sequence[Stimulus], sharing: Sharing = NOTHING_SHARED

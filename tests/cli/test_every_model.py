@@ -77,10 +77,11 @@ def test_a_run_in_bfloat16_is_repeated_by_eval(model, tmp_path, request):
     assert "bf16-mixed" in (tmp_path / "again" / "report.html").read_text()
 
 
-def test_list_shows_every_model(capsys):
+def test_list_shows_every_model_and_metric(capsys):
     main.main(["list"])
-    lines = capsys.readouterr().out.splitlines()[1:]
-    assert [line.split()[:2] for line in lines] == [[name, kind_of(name)] for name in model_names()]
+    scorers, models = (t.splitlines()[1:] for t in capsys.readouterr().out.split("\n\n"))
+    assert [line.split()[:2] for line in models] == [[n, kind_of(n)] for n in model_names()]
+    assert {"psnr yes higher", "brisque no lower"} < {" ".join(s.split()[:3]) for s in scorers}
 
 
 def test_imported_dover_weights_are_fused_as_the_authors_do():

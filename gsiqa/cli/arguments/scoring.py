@@ -34,4 +34,5 @@ def add(command: NewCommand) -> None:
         "--weights", type=Path, metavar="DIR", help="take the metrics' weights from this folder"
     )
     score.add_argument("--endpoint", metavar="URL", help="the server for endpoint:MODEL")
+    score.add_argument("--maps", type=Path, metavar="DIR", help="write splatqa's quality maps here")
     add_out(score)

@@ -20,7 +20,7 @@ Grid = Float[Tensor, "clips time channels rows columns"]
 @dataclass(frozen=True)
 class Cells:
     appearance: Grid
-    """Every stage's mean activations."""
+    """Every stage's mean activations, evened."""
     damage: Grid
     """Squared distances, zero where all is well: from the reference at each stage, then from its
     nearest neighbouring cell at the last, then from steady motion at each stage."""
@@ -45,7 +45,7 @@ class Measure(nn.Module):
         means, apart, unsteady = [], [], []
         references = self.trunk(frames[:, 3:]) if frames.shape[1] == 6 else None
         for maps, stride in zip(self.trunk(frames[:, :3]), self.trunk.strides, strict=True):
-            means.append(own := in_cells(maps, stride))
+            means.append(_evened(own := in_cells(maps, stride)))
             if references is None:
                 apart.append(torch.zeros_like(own[:, :, :1]))
                 unsteady.append(_unsteadiness(own) / _contrast(own))
@@ -57,6 +57,11 @@ class Measure(nn.Module):
             unsteady.append(_unsteadiness(own - other) / _contrast(other))
         nearby = apart[-1] if references is None else _nearest(own, other) / _contrast(other)
         return Cells(torch.cat(means, dim=2), torch.cat([*apart, nearby, *unsteady], dim=2))
+
+
+def _evened(cells: Grid) -> Grid:
+    """Signed roots at unit length: neither contrast nor a few strong channels tell the scene."""
+    return F.normalize(cells * (cells.abs() + 0.01).rsqrt(), dim=2)
 
 
 def _contrast(cells: Grid) -> Tensor:
