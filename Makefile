@@ -14,7 +14,7 @@ $(INSTALLED): requirements.txt pyproject.toml
 	touch $@
 
 demo: $(INSTALLED)
-	$(BIN)/python train.py model=maniqa
+	$(BIN)/python train.py model=splatqa
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest -m "not gpu"

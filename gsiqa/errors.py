@@ -1,7 +1,9 @@
 """The one exception that users are meant to see."""
 
+import os
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from pathlib import Path
 
 MOST_LISTED = 100
 
@@ -22,11 +24,25 @@ def listing(title: str, items: Sequence[str]) -> str:
     return "\n".join(lines)
 
 
+def suggestion(typed: object, choices: Iterable[str]) -> str:
+    """A sentence to append, or nothing."""
+    return "".join(
+        f" Did you mean {near!r}?" for near in get_close_matches(str(typed), list(choices), 1)
+    )
+
+
 def unknown(what: str, name: object, choices: Iterable[str]) -> GsiqaError:
     choices = sorted(choices)
-    near = get_close_matches(str(name), choices, n=1)
-    hint = f" Did you mean {near[0]!r}?" if near else ""
+    hint = suggestion(name, choices)
     return GsiqaError(f"Unknown {what} {name!r}.{hint} Choose from: {', '.join(choices)}.")
+
+
+def path_suggestion(path: Path) -> str:
+    """For the first part of the path that does not exist."""
+    lost = next(
+        (part for part in (*reversed(path.parents), path) if not os.access(part, os.F_OK)), path
+    )
+    return suggestion(lost.name, (other.name for other in lost.parent.glob("*") if other != lost))
 
 
 def missing_extra(what: str, extra: str) -> GsiqaError:

@@ -72,7 +72,8 @@ class VideoViews:
                 self._put(
                     key_of(epoch), stacked(drawn[turn * schedule.repeats :][: schedule.repeats])
                 )
-        return views | stacked([_as_views(features)] * schedule.repeats)
+        # Every draw has the same features, so one copy stands for all.
+        return views | stacked([_as_views(features)])
 
     def _epochs_a_pass(self, schedule: Schedule) -> int:
         each = max(1, sum(_bytes_of_a_draw(self.sampler).values()) * schedule.repeats)

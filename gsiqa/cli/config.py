@@ -1,21 +1,24 @@
 """Find `conf/`, and turn Hydra's configuration into plain values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
 from hydra import compose, initialize_config_dir
+from hydra.errors import ConfigCompositionException, MissingConfigException
 from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import ConfigAttributeError
 
-from gsiqa.errors import GsiqaError, unknown
+from gsiqa.errors import GsiqaError, suggestion, unknown
 
 Config = dict[str, Any]
 
 _PATH_KEYS = ("data.labels", "data.root", "model.pretrained", "model.init")
 _TEXT = re.compile(
     r"(\+*(?:data\.(?:labels|root|pattern|sheet|background|columns\.\w+)"
-    r"|model\.init|checkpoint|resume|output_dir))=(?!['\"]|null$)(.+)",
+    r"|model\.init|checkpoint|resume|output_dir|weights|endpoint))=(?!['\"]|null$)(.+)",
     re.DOTALL,
 )
 
@@ -40,8 +43,30 @@ def compose_recipe(model: str, overrides: Sequence[str] = ()) -> Config:
 
 def compose_job(name: str, overrides: Sequence[str]) -> Config:
     """What `train.py` or `eval.py` would make of these overrides."""
-    with initialize_config_dir(str(conf_dir()), version_base="1.3"):
+    with suggesting(), initialize_config_dir(str(conf_dir()), version_base="1.3"):
         return plain(compose(name, quoted(overrides)))
+
+
+@contextmanager
+def suggesting() -> Iterator[None]:
+    """Hydra would list its search path for a mistyped name, and offer to add a mistyped key."""
+    try:
+        yield
+    except MissingConfigException as error:
+        if not error.options or not error.missing_cfg_file:
+            raise
+        group, _, name = error.missing_cfg_file.rpartition("/")
+        raise unknown(group, name, error.options) from None
+    except ConfigCompositionException as error:
+        cause = error.__cause__
+        if not isinstance(cause, ConfigAttributeError) or not isinstance(
+            cause.parent_node, DictConfig
+        ):
+            raise
+        hint = suggestion(cause.key, map(str, cause.parent_node))
+        raise GsiqaError(
+            f"Unknown option {cause.full_key}.{hint} To add one, put + before it."
+        ) from None
 
 
 def key_of(override: str) -> str:

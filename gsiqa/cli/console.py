@@ -7,8 +7,9 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from gsiqa.errors import GsiqaError
+from gsiqa.errors import GsiqaError, path_suggestion
 
 
 def quieten_libraries() -> None:
@@ -34,7 +35,10 @@ def one_message(*expected: type[Exception]) -> Iterator[None]:
     except shown as error:
         if os.environ.get("GSIQA_DEBUG"):
             raise
-        sys.exit(f"Error: {str(error).strip()}")
+        lost = (
+            error.__context__.filename if isinstance(error.__context__, FileNotFoundError) else None
+        )
+        sys.exit(f"Error: {str(error).strip()}{path_suggestion(Path(lost)) if lost else ''}")
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would flush again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -16,7 +16,7 @@ from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from gsiqa.cli.cluster import launched_by_cluster
-from gsiqa.cli.config import conf_dir, plain, quoted
+from gsiqa.cli.config import conf_dir, plain, quoted, suggesting
 from gsiqa.cli.console import one_message, quieten_libraries
 from gsiqa.cli.request import Job, Request
 from gsiqa.cli.run_folder import new_folder
@@ -35,7 +35,7 @@ def _run(name: str, job: Callable[[DictConfig], float | None]) -> None:
     quieten_libraries()
     # Hydra then raises its errors to us, where it would print a traceback.
     os.environ["HYDRA_FULL_ERROR"] = "1"
-    with one_message(HydraException, OmegaConfBaseException):
+    with one_message(HydraException, OmegaConfBaseException), suggesting():
         sys.argv[1:] = _prepared(sys.argv[1:])
         hydra.main(str(conf_dir()), name, version_base="1.3")(job)()
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from gsiqa.cli.arguments import models, scoring, study, verdicts
+from gsiqa.cli.arguments.parser import SuggestingParser
 from gsiqa.cli.console import one_message, quieten_libraries
 
 
 def parser() -> argparse.ArgumentParser:
-    root = argparse.ArgumentParser(
+    root = SuggestingParser(
         prog="gsiqa",
         description="Quality models for 3D Gaussian Splatting. To train or evaluate one, "
         "use gsiqa-train and gsiqa-eval.",

@@ -10,7 +10,7 @@ import pandas as pd
 
 from gsiqa.datasets.columns import HEADERS, one_spelling, read_columns
 from gsiqa.datasets.locate import Locator
-from gsiqa.errors import GsiqaError, listing
+from gsiqa.errors import GsiqaError, listing, path_suggestion
 from gsiqa.manifest import FURTHER, Manifest
 from gsiqa.media.base import Kind
 from gsiqa.media.opener import kind_of
@@ -52,7 +52,7 @@ def from_records(
 def existing_folder(root: str, option: str = "data.root=") -> Path:
     folder = Path(os.path.normpath(Path(root).expanduser().absolute()))
     if not folder.is_dir():
-        raise GsiqaError(f"{option}{root} is not a folder.")
+        raise GsiqaError(f"{option}{root} is not a folder.{path_suggestion(folder)}")
     return folder
 
 

@@ -14,6 +14,7 @@ Kind = Literal["image", "video"]
 Frame = UInt8[np.ndarray, "height width 3"]
 
 MAX_PIXELS = 80_000_000
+MAX_FRAMES = 500_000
 
 
 class Media(Protocol):

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from natsort import natsorted, ns
 
 from gsiqa.errors import GsiqaError
-from gsiqa.media.base import Frame, Preparation
+from gsiqa.media.base import MAX_FRAMES, Frame, Preparation
 from gsiqa.media.image import IMAGE_SUFFIXES, read_image
 
 
@@ -20,7 +21,10 @@ class FrameFolder:
         files = (
             f for f in path.iterdir() if f.suffix.lower() in IMAGE_SUFFIXES and f.name[0] != "."
         )
-        self.files = natsorted(sorted(files), key=lambda file: file.stem, alg=ns.IGNORECASE)
+        found = sorted(islice(files, MAX_FRAMES + 1))
+        if len(found) > MAX_FRAMES:
+            raise GsiqaError(f"Cannot read {path}: it has more than {MAX_FRAMES:,} frames.")
+        self.files = natsorted(found, key=lambda file: file.stem, alg=ns.IGNORECASE)
         if not self.files:
             raise GsiqaError(f"Cannot read {path} as a video: it has no pictures.")
         if len({file.stem for file in self.files}) < len(self.files):

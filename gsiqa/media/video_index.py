@@ -11,7 +11,7 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from gsiqa.errors import GsiqaError
-from gsiqa.media.base import MAX_PIXELS
+from gsiqa.media.base import MAX_FRAMES, MAX_PIXELS
 
 # Containers only: a playlist named .mp4 must not make FFmpeg open other files or addresses.
 _OPTIONS = {
@@ -86,6 +86,8 @@ def read_index(path: Path) -> VideoIndex:
             if packet.size:
                 damaged |= packet.is_corrupt
                 packets.append((packet.pts, packet.is_keyframe, packet.is_discard))
+            if len(packets) > MAX_FRAMES:
+                raise unreadable(path, f"it has more than {MAX_FRAMES:,} frames")
         # A cut file demuxes without complaint, so it is held against what its header promises.
         if damaged or _promised_bytes(path, stream) > path.stat().st_size:
             raise unreadable(path, f"it is truncated after {len(packets)} frames")

@@ -17,6 +17,9 @@ from gsiqa.weights import WeightStore, read_tensors
 
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 ALEXNET_URL = "https://download.pytorch.org/models/alexnet-owt-7be5be79.pth"
+VALUES_IN_A_BAND = 2**24
+MOST_PIXELS = 20_000_000
+"""VGG's features take about a gigabyte for each megapixel."""
 
 Pool = Callable[[Tensor], Tensor]
 
@@ -47,10 +50,28 @@ class Layer(nn.Module):
         return wide and large and plain and torch.backends.nnpack.is_available()
 
 
+class Stage(nn.Sequential):
+    """On a CPU a large picture goes through in bands, so that only the output is ever whole."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        layers: list[Any] = list(self)
+        channels, (height, width) = len(layers[-1].bias), values.shape[-2:]
+        rows, margin = max(64, VALUES_IN_A_BAND // (channels * width)), len(self)
+        keeps_size = all(layer.stride == layer.padding == 1 for layer in layers)
+        if rows >= height or not (keeps_size and values.is_cpu) or values.requires_grad:
+            return super().forward(values)
+        whole = values.new_empty(len(values), channels, height, width)
+        for top in range(0, height, rows):
+            start = max(0, top - margin)
+            band = super().forward(values[:, :, start : top + rows + margin].contiguous())
+            whole[:, :, top : top + rows] = band[:, :, top - start :][:, :, :rows]
+        return whole
+
+
 class Trunk(nn.Module):
     def __init__(self, stages: list[list[Layer]], pools: list[Pool]) -> None:
         super().__init__()
-        self.stages = nn.ModuleList(nn.Sequential(*layers) for layers in stages)
+        self.stages = nn.ModuleList(Stage(*layers) for layers in stages)
         self.pools = pools
 
     def forward(self, picture: Picture, pool: Pool | None = None) -> Iterator[Tensor]:
@@ -62,6 +83,10 @@ class Trunk(nn.Module):
             yield values
 
     def _first(self, picture: Picture) -> Tensor:
+        if picture.rgb[0, 0].numel() > MOST_PIXELS:
+            raise GsiqaError(
+                f"it takes {MOST_PIXELS // 10**6} megapixels at most; dists_256 takes any"
+            )
         return self.stages[0](picture.normalised(MEAN, STD))
 
 

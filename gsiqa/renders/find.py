@@ -3,10 +3,9 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from difflib import get_close_matches
 from pathlib import Path
 
-from gsiqa.errors import GsiqaError
+from gsiqa.errors import GsiqaError, path_suggestion
 from gsiqa.manifest import Stimulus
 from gsiqa.media.opener import is_splat, kind_of
 from gsiqa.renders.archive import unpacked
@@ -90,7 +89,5 @@ def _by_folder(stimuli: Mapping[Path, Stimulus]) -> Iterator[RenderSet]:
 def _existing(typed: Path) -> Path:
     path = Path(os.path.normpath(typed.expanduser().absolute()))
     if not path.exists():
-        beside = [other.name for other in path.parent.glob("*")]
-        near = "".join(f" Did you mean {name}?" for name in get_close_matches(path.name, beside, 1))
-        raise GsiqaError(f"{typed} does not exist.{near}")
+        raise GsiqaError(f"{typed} does not exist.{path_suggestion(path)}")
     return path

@@ -44,7 +44,7 @@ class Sampler(ABC):
         return normalised(view, self.mean, self.std)
 
 
-def normalised(view: Tensor, mean: Rgb, std: Rgb) -> Tensor:
+def normalised(view: Tensor, mean: tuple[float, ...], std: tuple[float, ...]) -> Tensor:
     scale, shift = _scale_and_shift(mean, std, view.shape[-2], view.device)
     # Whole rows at a time: a last axis of three would defeat the CPU's vector units.
     return view.flatten(-2).float().mul_(scale).add_(shift).view(view.shape).movedim(-1, 1)
@@ -52,7 +52,7 @@ def normalised(view: Tensor, mean: Rgb, std: Rgb) -> Tensor:
 
 @cache
 def _scale_and_shift(
-    mean: Rgb, std: Rgb, width: int, device: torch.device
+    mean: tuple[float, ...], std: tuple[float, ...], width: int, device: torch.device
 ) -> tuple[Tensor, Tensor]:
     with torch.inference_mode(False):
         means, stds = (torch.tensor(values, device=device).repeat(width) for values in (mean, std))

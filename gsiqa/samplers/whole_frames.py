@@ -44,7 +44,8 @@ class WholeClips(VideoSampler):
         return [{} for _ in draws], np.concatenate(summaries) if summaries else None
 
     def normalise(self, name: str, view: Tensor) -> Tensor:
-        return normalised(view, *(v * (view.shape[-1] // 3) for v in (self.mean, self.std)))
+        pictures = view.shape[-1] // 3
+        return normalised(view, self.mean * pictures, self.std * pictures)
 
     def whole_clips(self, media: Media, clips: int | None = None) -> Iterator[np.ndarray]:
         """From the middle of equal stretches, one at a time."""

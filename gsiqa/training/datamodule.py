@@ -64,7 +64,7 @@ class QualityData(LightningDataModule):
             for row, repeat in batch.tolist():
                 if row not in waiting:
                     waiting[row] = next(loaded)
-                samples.append({name: drawn[repeat] for name, drawn in waiting[row].items()})
+                samples.append({n: drawn[repeat % len(drawn)] for n, drawn in waiting[row].items()})
                 uses_left[row] -= 1
                 if not uses_left[row]:
                     del waiting[row]

@@ -125,7 +125,7 @@ def test_plain_folders_pair_by_name_and_never_by_position(tmp_path):
         (lambda f: [p.unlink() for p in f.glob("*/*")], "ours_30000 is empty: without --eval"),
         (lambda f: [shutil.rmtree(p) for p in f.parents[1].iterdir()], "has no images or videos"),
         (lambda f: [shutil.rmtree(p) for p in f.parents[1].glob("t*/*/gt")], "needs a reference"),
-        (lambda f: f.parents[1].rename(f.parents[2] / "trains"), "Did you mean trains?"),
+        (lambda f: f.parents[1].rename(f.parents[2] / "trains"), "Did you mean 'trains'"),
     ],
 )
 def test_a_wrong_folder_is_named(model, spoil, cause):

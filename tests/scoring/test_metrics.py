@@ -16,6 +16,7 @@ from torchvision.transforms.functional import resize, to_pil_image
 import gsiqa
 from gsiqa.backbones.clip_words import tokenised
 from gsiqa.catalogue import METRICS
+from gsiqa.metrics import trunks
 from tests.scoring.pictures import damaged, grey, random_features, save, scene, tensor
 from tests.scoring.plain_vif import plain_vif
 
@@ -80,7 +81,8 @@ def test_brisque_equals_piq_under_the_same_regressor(metric, weights, monkeypatc
 def test_lpips_and_dists_equal_torchmetrics_on_the_same_trunks(metric, monkeypatch):
     monkeypatch.setattr(lpips, "_get_tv_model_features", lambda n, *_: random_features(n).features)
     monkeypatch.setattr(dists, "vgg16", lambda **_: random_features("vgg16"))
-    reference = ODD[:99, :125]
+    monkeypatch.setattr(trunks, "VALUES_IN_A_BAND", 0)
+    reference = ODD[:139, :85]
     render = damaged(reference, 3)
     pair, vgg = (tensor(render), tensor(reference)), lpips._NoTrainLpips(net="vgg")
     expected = {
