@@ -15,7 +15,7 @@ from gsiqa.samplers.video import VideoSampler
 from gsiqa.seeds import digest, generator_for
 
 VERSION = 1
-"""Part of every key. Raise it when a sampler's pixels change."""
+"""Part of every key. Raise it when a sampler's pixels or a frozen part's features change."""
 CACHE_SHARE = 0.7
 """Of the cache's cap, for training views. The rest holds validation views and features."""
 MOST_BYTES_A_PASS = 400e6

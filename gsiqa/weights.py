@@ -1,16 +1,16 @@
 """Find pretrained weights: in a folder that the user names, or where their publishers keep them."""
 
-import pickle
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from gsiqa.errors import GsiqaError
 from gsiqa.files import locked
+from gsiqa.old_torch_files import read_old_format
 
 SUFFIXES = (".safetensors", ".pth", ".pt", ".pyth", ".bin")
 TRAINING_ADVICE = """, add model.pretrained=DIR
@@ -81,10 +81,12 @@ def read_tensors(path: Path) -> Any:
             return load_file(path)
         # Through one handle and unmapped: a run may replace the file while it is being read.
         with path.open("rb") as file:
+            if file.peek(2)[:2] != b"PK":
+                return read_old_format(file, os.fstat(file.fileno()).st_size)
             return torch.load(file, map_location="cpu", weights_only=True)
     except OSError as error:
         raise GsiqaError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except (pickle.UnpicklingError, RuntimeError, EOFError, SafetensorError, LookupError) as error:
+    except Exception as error:  # a damaged pickle can raise any
         if "GLOBAL" in str(error):
             raise GsiqaError(
                 f"{path} holds pickled Python objects, which could run code, so it was not opened. "

@@ -100,7 +100,7 @@ def _curves(title: str, benchmark: Benchmark, points: pd.DataFrame, scenes: Sequ
             kept, rest = part[part["on_own_front"]], part[~part["on_own_front"]]
             axes.plot(kept["size"], kept["quality"], lw=1.2, **looks[method])
             axes.plot(rest["size"], rest["quality"], lw=0, mfc="none", mew=0.7, **looks[method])
-        _log_sizes(axes, own["size"])
+        log_sizes(axes, own["size"])
         axes.set_title(short(scene), fontsize=9)
         axes.set_xlabel(short(benchmark.table.headers["size"]) * (index + across >= len(scenes)))
         axes.set_ylabel(short(benchmark.quality) * (index % across == 0))
@@ -114,7 +114,7 @@ def _curves(title: str, benchmark: Benchmark, points: pd.DataFrame, scenes: Sequ
     return Plot(title, figure, caption)
 
 
-def _log_sizes(axes: Axes, sizes: pd.Series) -> None:
+def log_sizes(axes: Axes, sizes: pd.Series) -> None:
     """Plain numbers as labels, and a few of them for any range."""
     span = sizes.max() / sizes.min()
     if span > 4:

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from scipy.stats import gaussian_kde
 
 from gsiqa.manifest import UNDISTORTED
-from gsiqa.report.codecs import SCENES_TO_A_FIGURE, _log_sizes
+from gsiqa.report.codecs import SCENES_TO_A_FIGURE, log_sizes
 from gsiqa.report.document import Plot
 from gsiqa.report.style import COLOURS, GREY, STYLE, short
 
@@ -92,7 +92,7 @@ def _size_panels(models: pd.DataFrame, scenes: list[str], label: str) -> Figure:
                 part["size_mb"], part["mos"], "o" if is_mix else "o-", c=colour, lw=1.2, ms=4
             )
         axes.plot(default["size_mb"], default["mos"], "ko", ms=5)
-        _log_sizes(axes, own["size_mb"])
+        log_sizes(axes, own["size_mb"])
         axes.set_title(short(scene), fontsize=9)
         axes.set_xlabel("size (MB)" * (index + across >= len(scenes)))
         axes.set_ylabel(label * (index % across == 0))

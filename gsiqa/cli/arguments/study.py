@@ -4,8 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from gsiqa.cli.arguments import NewCommand, add_out, stimuli
-from gsiqa.cli.arguments.values import between, expression
-from gsiqa.cli.arguments.verdicts import _pair
+from gsiqa.cli.arguments.values import assignment, between, expression
 
 
 def add(command: NewCommand) -> None:
@@ -80,7 +79,7 @@ def _add_reading(parser: ArgumentParser, example: str) -> None:
         "--column",
         dest="columns",
         action="append",
-        type=_pair,
+        type=assignment,
         default=[],
         metavar="ROLE=HEADER",
         help=f"such as {example}",

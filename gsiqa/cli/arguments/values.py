@@ -29,3 +29,10 @@ def expression(text: str) -> re.Pattern[str]:
         return re.compile(text, re.IGNORECASE)
     except re.error as error:
         raise ArgumentTypeError(f"{text} is not a regular expression: {error}") from None
+
+
+def assignment(text: str) -> tuple[str, str]:
+    name, _, value = (part.strip() for part in text.partition("="))
+    if not name or not value:
+        raise ArgumentTypeError(f"{text!r} needs the form NAME=VALUE")
+    return name, value

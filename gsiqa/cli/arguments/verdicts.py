@@ -1,10 +1,11 @@
 """Commands that turn scores into conclusions."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 from gsiqa.cli.arguments import NewCommand
+from gsiqa.cli.arguments.values import assignment
 
 
 def add(command: NewCommand) -> None:
@@ -34,7 +35,7 @@ def add(command: NewCommand) -> None:
     fuse.add_argument("--save", type=Path, metavar="FILE", help="keep a fusion as a scorer (JSON)")
     methods = ("avg_mm", "min_mm", "avg_z", "min_z", "ridge")
     fuse.add_argument("--method", choices=methods, default="ridge", help="which (default ridge)")
-    _add_list(fuse, "--use", "COLUMN=SCORER", "the scorer that computes a column", type=_pair)
+    _add_list(fuse, "--use", "COLUMN=SCORER", "the scorer that computes a column", type=assignment)
     _add_shared(fuse)
 
     codecs = command("codecs", "codecs", "Compare compression methods by size and quality.")
@@ -60,8 +61,8 @@ def _add_shared(command: ArgumentParser) -> None:
     reading = command.add_argument_group("reading the tables")
     _add_list(reading, "--lower-is-better", "COLUMN", "declare a direction", nargs="+")
     _add_list(reading, "--higher-is-better", "COLUMN", "likewise", nargs="+")
-    _add_list(reading, "--column", "ROLE=HEADER", "such as scene=Content", type=_pair)
-    _add_list(reading, "--only", "COLUMN=VALUE", "keep these rows", type=_pair, nargs="+")
+    _add_list(reading, "--column", "ROLE=HEADER", "such as scene=Content", type=assignment)
+    _add_list(reading, "--only", "COLUMN=VALUE", "keep these rows", type=assignment, nargs="+")
     reading.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
 
     writing = command.add_argument_group("writing")
@@ -79,10 +80,3 @@ def _add_shared(command: ArgumentParser) -> None:
 def _add_list(to: Any, flag: str, metavar: str, text: str, **options: Any) -> None:
     action = "extend" if "nargs" in options else "append"
     to.add_argument(flag, action=action, default=[], metavar=metavar, help=text, **options)
-
-
-def _pair(text: str) -> tuple[str, str]:
-    name, _, value = (part.strip() for part in text.partition("="))
-    if not name or not value:
-        raise ArgumentTypeError(f"{text!r} needs the form NAME=VALUE")
-    return name, value
