@@ -74,6 +74,12 @@ def test_the_table_decides_whether_a_reference_is_needed(study, scorer, tmp_path
     assert not gsiqa.load(blind / "best.ckpt").info.needs_reference
 
 
+def test_damage_raises_a_score_for_which_lower_is_better(study, tmp_path):
+    untrained = ["data.higher_is_better=false", "data.min_samples=0", "optim.lr=1e-9"]
+    scorer = gsiqa.load(trained(study, tmp_path, *untrained) / "best.ckpt")
+    assert scorer(damaged(CLEAN, 4), CLEAN) > scorer(damaged(CLEAN), CLEAN) > scorer(CLEAN, CLEAN)
+
+
 def test_other_models_refuse_further_scores(study, toy, tmp_path):
     with pytest.raises(SystemExit, match="learns one score"):
         commands.train(*toy, *commands.on_table(study, tmp_path), "data.scores=[color]")

@@ -29,6 +29,8 @@ def run(model: str, file: Path, out: Path, overrides: list[str]) -> None:
         if f"network.{key}" not in asked:
             config["network"][key] = value
     network = registry.networks.build(config["network"])
+    if not hasattr(network, "from_authors"):
+        raise GsiqaError(f"{model} has no other authors' files. Its checkpoints load as they are.")
     state = network.from_authors(unwrapped(read_tensors(file), file), **published.get("file", {}))
     if hasattr(network, "frozen"):
         # The authors' files leave out the part that is never trained.

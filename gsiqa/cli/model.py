@@ -37,7 +37,7 @@ def model_options(config: Config) -> Model:
 
 
 def fitted_to(config: Config, manifest: Manifest) -> Config:
-    """With what the label table decides: whether references are used, and which scores."""
+    """With what the label table decides: the use of references, and the scores to learn."""
     network, sampler = dict(config["network"]), dict(config["sampler"])
     has_reference = manifest.rows["reference"] != ""
     if sampler.get("reference", False) is None:
@@ -46,8 +46,11 @@ def fitted_to(config: Config, manifest: Manifest) -> Config:
         rows = [f"row {row}" for row in sorted(manifest.rows["row"][~has_reference])]
         title = f"{manifest.source}: rows with no reference"
         raise GsiqaError(f"{listing(title, rows)}\nsampler.reference=false trains without any.")
+    takes = registry.networks.complete(network)
+    if "higher_is_better" in takes:
+        network["higher_is_better"] = manifest.higher_is_better
     if further := list(manifest.labels())[1:]:
-        if "further_scores" not in registry.networks.complete(network):
+        if "further_scores" not in takes:
             name = config["model"]["name"]
             raise GsiqaError(f"{name} learns one score. model=splatqa learns data.scores too.")
         network["further_scores"] = further

@@ -27,6 +27,7 @@ class SplatQa(nn.Module):
         backbone: str = "mobilenetv3_large_100.ra_in1k",
         tune: bool = False,
         further_scores: Sequence[str] = (),
+        higher_is_better: bool = True,
         evenness: NonNegativeFloat = 0.3,
         ridge: NonNegativeFloat = 0.003,
         caution: NonNegativeFloat = 10.0,
@@ -40,7 +41,7 @@ class SplatQa(nn.Module):
         """
         super().__init__()
         self.summarise, self.tune = Summarise(backbone).requires_grad_(tune), tune
-        self.names = ["score", *further_scores]
+        self.names, self.direction = ["score", *further_scores], 1 if higher_is_better else -1
         self.evenness, self.ridge, self.caution, self.prior = evenness, ridge, caution, prior
         width, kinds, stages = self.summarise.width, self.summarise.kinds, self.summarise.stages
         self.appearance_moments, self.damage_moments = Moments(width), Moments(kinds)
@@ -97,7 +98,7 @@ class SplatQa(nn.Module):
         excess = (damage - usual) / (usual + 1e-4)
         # Times ten, since these must move by factors while the other weights move a little.
         costs = self.start_costs * (10 * self.log_gains).exp() + self.least_costs
-        return 0.5 + self.offset + seen - excess @ costs
+        return 0.5 + self.offset + seen - self.direction * excess @ costs
 
     def _slopes(self) -> Tensor:
         return self.reading / self.appearance_moments.deviation[:, None]
