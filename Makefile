@@ -17,7 +17,7 @@ demo: $(INSTALLED)
 	$(BIN)/python train.py model=splatqa
 
 test: $(INSTALLED)
-	$(BIN)/python -m pytest -m "not gpu"
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -m "not gpu" --numprocesses 2 --dist loadfile
 
 test-gpu: $(INSTALLED)
 	$(BIN)/python -m pytest -m gpu

@@ -12,7 +12,7 @@ from gsiqa.errors import GsiqaError
 from gsiqa.files import locked
 from gsiqa.old_torch_files import read_old_format
 
-SUFFIXES = (".safetensors", ".pth", ".pt", ".pyth", ".bin")
+SUFFIXES = (".safetensors", ".pth", ".pt", ".pyth", ".pkl", ".bin")
 TRAINING_ADVICE = """, add model.pretrained=DIR
   model.init=CKPT starts from a checkpoint, such as one from `gsiqa import-weights`
   recipe=quick, if this was the paper recipe, uses other and smaller weights

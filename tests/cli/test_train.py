@@ -134,7 +134,7 @@ def test_a_data_set_from_a_plugin(plugin, tmp_path):
     [
         (["model=hyperiqa"], r"resnet50\.tv_in1k cannot be had(.|\n)*model\.pretrained=DIR"),
         (["model=dover"], "trains on videos"),
-        (["model=nothing"], "Could not find 'model/nothing'"),
+        (["model=nothing"], "Unknown model 'nothing'"),
         (["optim.lr=fast"], r"optim\.lr=fast: input should be a valid number"),
         (["+network.widht=3"], "Did you mean 'width'"),
         (["+trainer.max_epoch=3"], "Did you mean 'max_epochs'"),

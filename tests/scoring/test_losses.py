@@ -65,6 +65,9 @@ def test_every_image_model_takes_its_covering_views(model):
     sampler = registry.samplers.build(recipe["sampler"])
     torch.manual_seed(0)
     network = registry.networks.build(recipe["network"]).eval().requires_grad_(False)
+    for weight in network.parameters():
+        if weight.ndim > 1 and not weight.any():  # An untrained head is flat.
+            weight.normal_(std=0.01)
     pixels = tensor(scene(0, 150, 170))[0].requires_grad_()
     network(**covering_views(sampler, Preparation(), pixels)).score.mean().backward()
     assert torch.nn.functional.max_pool2d(pixels.grad.abs(), 16).sum(0).all()
