@@ -11,6 +11,7 @@ from gsiqa.errors import GsiqaError
 from gsiqa.media.base import Preparation
 from gsiqa.score_map import ScoreMap
 from gsiqa.seeds import digest
+from gsiqa.tables.names import spelling_key
 
 FORMAT_VERSION = 1
 
@@ -36,7 +37,8 @@ class Seen(_Record):
         return sum(not known.isdisjoint(pair) for pair in _marks(rows))
 
     def scenes_among(self, rows: pd.DataFrame) -> list[str]:
-        return sorted(set(rows["scene"][rows["scene"].str.casefold().isin(self.scenes)]))
+        known = set(map(spelling_key, self.scenes))
+        return sorted(scene for scene in set(rows["scene"]) if spelling_key(scene) in known)
 
 
 def _marks(rows: pd.DataFrame) -> list[tuple[str, str]]:

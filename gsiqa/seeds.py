@@ -7,7 +7,9 @@ import numpy as np
 
 def digest(*parts: object) -> str:
     """A hash of the parts' text that is the same in every process and on every machine."""
-    return hashlib.blake2b("\0".join(map(str, parts)).encode(), digest_size=16).hexdigest()
+    # A file's name need not be valid Unicode.
+    text = "\0".join(map(str, parts)).encode(errors="surrogatepass")
+    return hashlib.blake2b(text, digest_size=16).hexdigest()
 
 
 def seed_for(*parts: object) -> int:

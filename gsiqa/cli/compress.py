@@ -13,7 +13,7 @@ from gsiqa.study.own_levels import add_own, own_levels
 from gsiqa.study.scenes import Shoot, enter
 from gsiqa.study.shots import Framing
 from gsiqa.study.source import source_of
-from gsiqa.tables.read import simplified
+from gsiqa.tables.names import spelling_key
 from gsiqa.tables.write import as_text
 
 Value = TypeVar("Value")
@@ -50,7 +50,7 @@ def run(
     sources = list(map(source_of, splats, each("--cameras", cameras), each("--scene", scene)))
     if missing := [source.splat for source in sources if not source.splat.is_file()]:
         raise GsiqaError(f"Cannot read {missing[0]}: there is no such file.")
-    if len({simplified(source.scene) for source in sources}) < len(sources):
+    if len({spelling_key(source.scene) for source in sources}) < len(sources):
         names = ", ".join(source.scene for source in sources)
         raise GsiqaError(f"The scenes' names repeat ({names}). Give each its own with --scene.")
     lists = each("--views", views), each("--photos", photos), each("--held-out", held_out)

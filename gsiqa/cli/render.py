@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from gsiqa.errors import GsiqaError
-from gsiqa.media.image import IMAGE_SUFFIXES
-from gsiqa.media.opener import VIDEO_SUFFIXES
 from gsiqa.splat.camera_files import read_cameras
 from gsiqa.splat.files import read_splat
 from gsiqa.study.names import file_name
 from gsiqa.study.shots import ORBIT_FRAMES, Framing, check_in_view, shoot
 from gsiqa.study.source import source_of
+from gsiqa.suffixes import (
+    MEDIA_SUFFIXES,
+)
 from gsiqa.tables.typeset import counted
 from gsiqa.viewpoints.lists import read_views
 
@@ -25,7 +26,7 @@ def run(
     **framing: Any,
 ) -> None:
     source = source_of(splat, cameras)
-    if out and out.suffix.lower() in {*IMAGE_SUFFIXES, *VIDEO_SUFFIXES, ".csv"} - {".mp4"}:
+    if out and out.suffix.lower() in {*MEDIA_SUFFIXES, ".csv"} - {".mp4"}:
         raise GsiqaError(f"--out {out} must be an .mp4 file, or a folder for PNG files.")
     if views and (orbit or not source.cameras):
         raise GsiqaError("--views chooses among --cameras, and does not go with an orbit.")

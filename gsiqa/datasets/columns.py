@@ -9,7 +9,8 @@ import pandas as pd
 
 from gsiqa.errors import GsiqaError, listing, unknown
 from gsiqa.manifest import FURTHER
-from gsiqa.tables.read import read_table, simplified
+from gsiqa.tables.names import simplified, spelling_key
+from gsiqa.tables.read import Table, read_table
 from gsiqa.tables.roles import Roles
 
 _MEDIA = ("image", "img", "video", "render", "distorted", "dist_img", "dis_img", "file")
@@ -76,20 +77,25 @@ def read_columns(
     scores = {FURTHER + header: header for header in further}
     roles = Roles(HEADERS | dict.fromkeys(scores, ()), chosen | scores, "data.columns.")
     table = read_table(path, roles.known_headers(), sheet)
-    headers = roles.match(table)
+    headers = label_headers(table, roles)
     cells = pd.DataFrame({column: table.cells[header] for column, header in headers.items()})
-    if "path" not in cells:
-        raise roles.lacking(table, "file", "path")
     cells["path"] = cells["path"].str.replace("\\", "/")
     if pattern is not None:
         cells = cells.assign(**_from_pattern(path, cells["path"], pattern))
     if "mos" not in cells and "dmos" not in cells:
         raise roles.lacking(table, "mos or dmos", "mos")
-    if "mos" in cells and "dmos" in cells:
-        cells = cells.drop(columns="mos" if "dmos" in chosen else "dmos")
-    if cells.empty:
-        raise GsiqaError(f"{path} has a header and no rows.")
     return cells
+
+
+def label_headers(table: Table, roles: Roles) -> dict[str, str]:
+    """Each role's header. Of a MOS and a DMOS, the MOS is the label unless the user says not."""
+    headers = roles.match(table)
+    if "path" not in headers:
+        raise roles.lacking(table, "file", "path")
+    table.require_rows()
+    if "mos" in headers and "dmos" in headers:
+        del headers["mos" if "dmos" in roles.chosen else "dmos"]
+    return headers
 
 
 def one_spelling(column: str, values: pd.Series) -> pd.Series:
@@ -98,9 +104,9 @@ def one_spelling(column: str, values: pd.Series) -> pd.Series:
     by_key: dict[str, str] = {}
     spellings = {}
     for value in sorted(set(values), reverse=True):
-        plain = unicodedata.normalize("NFKC", value).rstrip(".,;") or value
-        key = re.sub(r"[\s_-]+", " ", plain.casefold())
-        spellings[value] = by_key.setdefault(key, words.get(simplified(plain), plain))
+        plain = " ".join(unicodedata.normalize("NFKC", value).split()).rstrip(".,;") or value
+        ours = words.get(simplified(plain), plain)
+        spellings[value] = by_key.setdefault(spelling_key(plain), ours)
     return values.map(spellings)
 
 

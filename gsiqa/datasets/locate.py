@@ -7,10 +7,7 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
-from gsiqa.media.image import IMAGE_SUFFIXES
-from gsiqa.media.opener import VIDEO_SUFFIXES
-
-MEDIA_SUFFIXES = (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES)
+from gsiqa.suffixes import without_suffix
 
 
 class Locator:
@@ -58,7 +55,7 @@ def _folded(text: str) -> str:
 
 def _keys(name: str) -> tuple[str, ...]:
     name = _folded(name)
-    return (name, name.rpartition(".")[0]) if name.endswith(MEDIA_SUFFIXES) else (name,)
+    return tuple({name, without_suffix(name)})
 
 
 def _by_key(paths: list[str]) -> dict[str, list[str]]:

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from gsiqa.datasets.columns import HEADERS
+from gsiqa.datasets.columns import HEADERS, label_headers
 from gsiqa.datasets.locate import Locator
 from gsiqa.datasets.table import build_manifest, existing_folder
-from gsiqa.errors import GsiqaError
 from gsiqa.manifest import Manifest
 from gsiqa.tables.read import Table, read_table
 from gsiqa.tables.roles import Roles
@@ -32,13 +31,7 @@ class StimulusTable:
     ) -> "StimulusTable":
         roles = Roles(HEADERS, dict(columns), "--column ")
         table = read_table(path, roles.known_headers(), sheet, "--sheet ")
-        headers = roles.match(table)
-        if "path" not in headers:
-            raise roles.lacking(table, "file", "path")
-        if table.cells.empty:
-            raise GsiqaError(f"{path} has a header and no rows.")
-        if "mos" in headers and "dmos" in headers:
-            del headers["mos" if "dmos" in roles.chosen else "dmos"]
+        headers = label_headers(table, roles)
         return cls(table, headers, existing_folder(root or str(path.parent), "--root "))
 
     def manifest(self, labelled: bool = True) -> Manifest:

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from gsiqa.datasets.columns import HEADERS
-from gsiqa.datasets.gaps import names_a_summary, numbers_with_gaps
-from gsiqa.datasets.locate import MEDIA_SUFFIXES
 from gsiqa.errors import GsiqaError
-from gsiqa.tables.read import Table, simplified
+from gsiqa.suffixes import (
+    MEDIA_SUFFIXES,
+)
+from gsiqa.tables.gaps import holds_numbers, names_a_summary
+from gsiqa.tables.names import simplified
+from gsiqa.tables.read import Table
 from gsiqa.tables.roles import Roles
 
 _PEOPLE = ("rater", "subject", "subj", "viewer", "observer", "participant", "annotator", "user")
@@ -60,7 +64,7 @@ def cells_of_votes(
             f"{table.path}, row {again.index[0]}: {again.iloc[0]} comes again. If each row is one "
             "vote, name the columns with --column rater=HEADER --column vote=HEADER."
         )
-    numeric = [header for header in free if _holds_numbers(cells[header])]
+    numeric = [header for header in free if holds_numbers(cells[header])]
     candidates = [h for h in numeric if not (is_statistic(h) or _NO_RATER.fullmatch(simplified(h)))]
     if {"min", "max"} <= set(map(simplified, candidates)):  # Alone, each is a name.
         candidates = [h for h in candidates if simplified(h) not in ("min", "max")]
@@ -77,24 +81,22 @@ def cells_of_votes(
             "--raters takes a regular expression for their headers."
         )
     down, across = ("rater", "id") if by_rater else ("id", "rater")
-    votes = pd.concat(
-        pd.DataFrame({down: cells[key], across: name, "vote": cells[name], "row": cells.index})
-        for name in columns
+    marks = cells[columns].to_numpy().T
+    column, row = np.nonzero(marks != "")
+    names = {down: cells[key].to_numpy()[row], across: np.array(columns, object)[column]}
+    votes = pd.DataFrame(names | {"vote": marks[column, row]}, dtype=str).assign(
+        row=cells.index[row]
     )
     notes = [f"{'Stimuli' if by_rater else 'Raters'} in {table.path.name}: {_span(columns)}."]
-    if others := [header for header in numeric if header not in columns]:
+    used = set(columns)
+    if others := [header for header in numeric if header not in used]:
         notes.append(f"Numbers not read as votes: {_span(others)}.")
     if by_rater:
         return votes, pd.DataFrame({"id": columns}), notes
-    kept = [h for h in cells if h == key or (h not in columns and simplified(h) != "id")]
+    kept = [h for h in cells if h == key or (h not in used and simplified(h) != "id")]
     described = cells[[header for header in kept if header == key or not is_statistic(header)]]
     ours = {headers[role]: role for role in ("id", *DESCRIPTIONS) if role in headers}
     return votes, described.rename(columns=ours), notes
-
-
-def _holds_numbers(cells: pd.Series) -> bool:
-    values, problems = numbers_with_gaps(cells[cells != ""].head(200))
-    return values.count() > len(problems)
 
 
 def _span(names: list[str]) -> str:

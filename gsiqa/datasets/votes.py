@@ -9,10 +9,11 @@ from pathlib import Path
 import pandas as pd
 
 from gsiqa.datasets.columns import one_spelling
-from gsiqa.datasets.gaps import names_a_summary, numbers_with_gaps
 from gsiqa.datasets.vote_layouts import ROLES, cells_of_votes
 from gsiqa.errors import GsiqaError, listing
-from gsiqa.tables.read import Table, read_table, simplified
+from gsiqa.tables.gaps import names_a_summary, numbers_with_gaps
+from gsiqa.tables.names import simplified
+from gsiqa.tables.read import Table, read_table
 from gsiqa.tables.roles import Roles
 
 FORMAT_VERSION = 1
@@ -82,8 +83,7 @@ def _read_file(path: Path, reading: VoteReading) -> Votes:
     roles = Roles(ROLES, dict(reading.columns), "--column ")
     table = read_table(path, roles.known_headers(), reading.sheet, "--sheet ")
     check_version(table)
-    if table.cells.empty:
-        raise GsiqaError(f"{path} has a header and no rows.")
+    table.require_rows()
     headers, cells = roles.match(table), table.cells
     if "practice" in headers:
         cells = cells[~cells[headers["practice"]].map(simplified).isin(["yes", "true", "1"])]

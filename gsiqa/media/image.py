@@ -11,7 +11,6 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from gsiqa.errors import GsiqaError
 from gsiqa.media.base import MAX_PIXELS, Frame, Preparation
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
 _FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP")
 
 # Our own, lower limit gives the message.

@@ -17,9 +17,10 @@ from gsiqa.media.paired import Paired
 from gsiqa.media.sharing import NOTHING_SHARED, Sharing
 from gsiqa.media.video import DecordVideo, PyAvVideo
 from gsiqa.seeds import digest
-from gsiqa.splat import SPLAT_SUFFIXES
-
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".y4m")
+from gsiqa.suffixes import (
+    SPLAT_SUFFIXES,
+    VIDEO_SUFFIXES,
+)
 
 Reader = Literal["pyav", "decord"]
 

@@ -10,8 +10,9 @@ from natsort import natsorted
 
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.manifest import Stimulus
-from gsiqa.media.image import IMAGE_SUFFIXES
-from gsiqa.media.opener import VIDEO_SUFFIXES
+from gsiqa.suffixes import (
+    MEDIA_SUFFIXES,
+)
 
 VIEWS = {"train": "train", "test": "novel", "val": "novel"}
 """The tools' names for their splits, as values of the `view` column."""
@@ -44,12 +45,11 @@ def walk(root: Path, seen: frozenset[Path] = frozenset()) -> Iterator[tuple[Path
 
 def media_in(root: Path) -> list[Path]:
     """Every image and video below `root`."""
-    suffixes = (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES)
     return [
         folder / name
         for folder, names in walk(root)
         for name in names
-        if name.lower().endswith(suffixes) and not (folder / name).is_dir()
+        if name.lower().endswith(MEDIA_SUFFIXES) and not (folder / name).is_dir()
     ]
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ from pydantic import ValidationError
 from gsiqa.errors import GsiqaError
 from gsiqa.splat import camera_json, colmap
 from gsiqa.splat.camera import Camera
+from gsiqa.suffixes import IMAGE_SUFFIXES, without_suffix
 
 MAX_CAMERAS = 20_000
 MAX_JSON_MEGABYTES = 100
@@ -40,7 +40,7 @@ class CameraSet:
 
 def plain_name(name: str) -> str:
     name = unicodedata.normalize("NFC", name.strip()).replace("\\", "/").removeprefix("./")
-    return re.sub(r"\.(png|jpe?g|bmp|tiff?|webp|exr)$", "", name, flags=re.IGNORECASE)
+    return without_suffix(name, (*IMAGE_SUFFIXES, ".exr"))
 
 
 def read_cameras(path: Path) -> CameraSet:

@@ -17,13 +17,15 @@ from gsiqa.media.encode import write_png, write_x265
 from gsiqa.media.image import read_image
 from gsiqa.media.opener import Opener
 from gsiqa.progress import say
-from gsiqa.splat import SPLAT_SUFFIXES
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.files import read_splat
 from gsiqa.study.folder import Scene
 from gsiqa.study.pictures import renders_of
 from gsiqa.study.shots import check_in_view, shoot
-from gsiqa.tables.read import simplified
+from gsiqa.suffixes import (
+    SPLAT_SUFFIXES,
+)
+from gsiqa.tables.names import simplified
 
 
 def level_of(design: Design, method: str, level: str) -> tuple[str, CodecLevel]:

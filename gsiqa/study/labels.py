@@ -9,12 +9,14 @@ from pathlib import Path
 import pandas as pd
 
 from gsiqa.datasets.columns import one_spelling
-from gsiqa.datasets.locate import MEDIA_SUFFIXES
 from gsiqa.datasets.stimuli import StimulusTable
 from gsiqa.datasets.vote_layouts import is_statistic
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.splat.camera_files import plain_name
-from gsiqa.tables.read import simplified
+from gsiqa.suffixes import (
+    without_suffix,
+)
+from gsiqa.tables.names import simplified
 
 
 def described_by(stimuli: StimulusTable, ids: pd.Index, folder: Path) -> pd.DataFrame:
@@ -77,8 +79,7 @@ def _matches(names: pd.Series, ids: Iterable[str]) -> pd.Series:
 
 
 def _key(name: str) -> str:
-    name = plain_name(name).casefold()
-    return name.rpartition(".")[0] if name.endswith(MEDIA_SUFFIXES) else name
+    return without_suffix(plain_name(name).casefold())
 
 
 def _from(folder: Path, root: Path, name: str) -> str:

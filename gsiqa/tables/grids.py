@@ -3,8 +3,9 @@
 import csv
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,37 +17,49 @@ from gsiqa.errors import GsiqaError
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_SUFFIXES = (".json", ".jsonl")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES, *JSON_SUFFIXES)
-MAX_MEGABYTES = 256
+MAX_MEGABYTES, MAX_ROWS, MAX_CELLS = 256, 5_000_000, 50_000_000
+
+# Under the wrong separator, a whole line of a wide table is one cell.
+csv.field_size_limit(max(csv.field_size_limit(), MAX_MEGABYTES * 10**6))
 
 
 @dataclass(frozen=True)
 class Grid:
-    rows: list[list[str]]
+    rows: Callable[[], Iterable[list[str]]]
+    """From the top at each call, so that a wrong guess costs only the rows that were looked at."""
     first_row: int = 1
-    """The number that the user's editor shows beside `rows[0]`."""
+    """The number that the user's editor shows beside the first."""
     sheet: str | None = None
     separator: str | None = None
 
 
-def read_grids(path: Path) -> Iterator[Grid]:
+def read_grids(path: Path) -> list[Grid]:
     """Each way to read the file: one for each sheet of a workbook, or each separator of a text."""
     try:
         if path.stat().st_size > MAX_MEGABYTES * 1e6:
             raise GsiqaError(f"{path} is larger than the {MAX_MEGABYTES} MB that a table may be.")
         if path.suffix.lower() in WORKBOOK_SUFFIXES:
-            yield from _sheets(path)
-        elif path.suffix.lower() in JSON_SUFFIXES:
-            yield _records(path)
-        else:
-            text = _text(path)
-            for separator in ",;\t|":
-                lines = io.StringIO(text, newline="")
-                rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-                yield Grid(rows, separator=separator)
+            return list(_sheets(path))
+        return [_records(path)] if path.suffix.lower() in JSON_SUFFIXES else _separated(path)
     except OSError as error:
         raise GsiqaError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except (CalamineError, csv.Error, json.JSONDecodeError) as error:
+    except (CalamineError, ValueError, RecursionError) as error:
         raise GsiqaError(f"Cannot read {path} as a table: {error}.") from error
+
+
+def check_size(path: Path, rows: int, columns: int = 1) -> None:
+    if rows > MAX_ROWS or rows * columns > MAX_CELLS:
+        raise GsiqaError(
+            f"{path} has more than the {MAX_ROWS:,} rows or {MAX_CELLS:,} cells that a table may."
+        )
+
+
+def _separated(path: Path) -> list[Grid]:
+    text = _text(path)
+    check_size(path, max(map(text.count, "\r\n")))
+    lines = io.StringIO(text, newline="").readlines()
+    read = partial(csv.reader, lines, skipinitialspace=True)
+    return [Grid(partial(read, delimiter=sign), separator=sign) for sign in ",;\t|"]
 
 
 def _text(path: Path) -> str:
@@ -61,13 +74,17 @@ def _sheets(path: Path) -> Iterator[Grid]:
     with CalamineWorkbook.from_path(path) as book:
         for name in book.sheet_names:
             sheet = book.get_sheet_by_name(name, load_merged_cells=knows_merges)
-            rows = [[_cell(v) for v in row] for row in sheet.to_python(skip_empty_area=False)]
+            check_size(path, sheet.total_height, sheet.total_width + 1)
+            rows = [
+                list(map(_cell, row)) if row.count("") < len(row) else []
+                for row in sheet.to_python(skip_empty_area=False)
+            ]
             # A cell merged downwards, such as a scene's name, holds for each of its rows.
             for (top, left), (bottom, _) in sheet.merged_cell_ranges if knows_merges else ():
                 for row in rows[top + 1 : bottom + 1]:
-                    if any(row) and left < len(row):
+                    if left < min(len(row), len(rows[top])):
                         row[left] = rows[top][left]
-            yield Grid(rows, sheet=name)
+            yield Grid(rows.__iter__, sheet=name)
 
 
 def _records(path: Path) -> Grid:
@@ -81,8 +98,9 @@ def _records(path: Path) -> Grid:
     if not _is_records(content):
         raise GsiqaError(f"{path} must hold a list of objects, one for each row.")
     header = list(dict.fromkeys(key for record in content for key in record))
-    rows = [[_cell(record.get(key)) for key in header] for record in content]
-    return Grid([header, *rows], first_row=0)
+    check_size(path, len(content), len(header))
+    rows = [header, *([_cell(record.get(key)) for key in header] for record in content)]
+    return Grid(rows.__iter__, first_row=0)
 
 
 def _as_records(content: dict[str, Any]) -> Any:

@@ -1,15 +1,19 @@
 """Numbers as people type them."""
 
+import math
 import re
+from collections.abc import Collection
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 _UNUSUAL = re.compile(r"[^0-9.eE+-]")
-_GROUPED = r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
-_GROUPED_WITH_DOTS = r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+,\d*"
-_EITHER_WAY = r"[+-]?[1-9]\d{0,2},\d{3}"
+_PLAIN = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_SPACES_IN_GROUPS = re.compile(r"(?<=\d)[\s'’](?=\d{3}\b)")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?")
+_GROUPED_WITH_DOTS = re.compile(r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+,\d*")
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
 def parse_numbers(
@@ -20,33 +24,48 @@ def parse_numbers(
     A comma is a decimal mark. Where values can reach the thousands, '1,234' is settled by the
     other cells of its column, or else reported.
     """
-    if not _UNUSUAL.search("".join(cells.tolist())):
-        # Most columns hold plain numbers only, and are spared the dozen passes below.
+    texts = cells.tolist()
+    if not _UNUSUAL.search("".join(texts)):
+        # Most columns hold plain numbers only, and are spared the patterns below.
         with suppress(ValueError):
-            values = pd.Series(
-                [float(cell or "nan") for cell in cells.tolist()], cells.index, float
-            )
+            values = pd.Series([float(text or "nan") for text in texts], cells.index, float)
             if not np.isinf(values).any():
                 return values, {}
-    text = cells.str.replace("−", "-").str.replace(r"(?<=\d)[\s'’](?=\d{3}\b)", "", regex=True)
-    text = text.mask(text.str.fullmatch(_GROUPED_WITH_DOTS), text.str.replace(".", ""))
-    either_way = text.str.fullmatch(_EITHER_WAY)
-    grouped = text.str.fullmatch(_GROUPED) & ~either_way
-    problems: dict[int, str] = {}
-    if may_be_thousands and either_way.any():
-        decimal_commas = (text.str.contains(",") & ~either_way & ~grouped).any()
-        decimal_points = text.str.contains(".", regex=False).any()
-        if decimal_commas == decimal_points:
-            problems = {
-                row: f"{cell!r} may be {cell.replace(',', '')} or {cell.replace(',', '.')}"
-                for row, cell in text[either_way].items()
-            }
-        elif decimal_points:
-            grouped |= either_way
-    text = text.mask(grouped, text.str.replace(",", "")).str.replace(",", ".")
-    # Python's own conversion is exact to the last digit, which pandas' is not.
-    numeric = text.str.fullmatch(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
-    values = text.where(numeric, "nan").map(float).astype(float)
-    wrong = ~np.isfinite(values) & (cells != "")
-    problems |= {row: f"{cell!r} is not a number" for row, cell in cells[wrong].items()}
-    return values.mask(values.index.isin(list(problems))), problems
+    found, causes = read_numbers(set(texts) - {""}, may_be_thousands)
+    values = pd.Series([found.get(text, math.nan) for text in texts], cells.index, float)
+    return values, cells[cells.isin(causes)].map(causes).to_dict()
+
+
+def read_numbers(
+    cells: Collection[str], may_be_thousands: bool = False
+) -> tuple[dict[str, float], dict[str, str]]:
+    """The value of each cell of one column that has one, and the cause for each other."""
+    texts = {cell: _ungrouped(cell) for cell in cells}
+    causes = {}
+    if may_be_thousands:
+        unclear = {cell: text for cell, text in texts.items() if _EITHER_WAY.fullmatch(text)}
+        commas = any("," in text for cell, text in texts.items() if cell not in unclear)
+        points = any("." in text for text in texts.values())
+        for cell, text in unclear.items():
+            if commas == points:
+                causes[cell] = (
+                    f"{text!r} may be {text.replace(',', '')} or {text.replace(',', '.')}"
+                )
+            elif points:
+                texts[cell] = text.replace(",", "")
+    values = {}
+    for cell, text in texts.items():
+        # Python's own conversion is exact to the last digit, which pandas' is not.
+        if not (_PLAIN.fullmatch(text := text.replace(",", ".")) and math.isfinite(float(text))):
+            causes[cell] = f"{cell!r} is not a number"
+        elif cell not in causes:
+            values[cell] = float(text)
+    return values, causes
+
+
+def _ungrouped(cell: str) -> str:
+    text = _SPACES_IN_GROUPS.sub("", cell.replace("−", "-"))
+    if _GROUPED_WITH_DOTS.fullmatch(text):
+        return text.replace(".", "")
+    grouped = _GROUPED.fullmatch(text) and not _EITHER_WAY.fullmatch(text)
+    return text.replace(",", "") if grouped else text

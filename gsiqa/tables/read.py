@@ -1,14 +1,17 @@
 """Find the header among a file's rows, and give the rows below it as text."""
 
-import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from gsiqa.errors import GsiqaError, listing, unknown
-from gsiqa.tables.grids import Grid, read_grids
+from gsiqa.tables.grids import Grid, check_size, read_grids
+from gsiqa.tables.names import simplified
 from gsiqa.tables.write import unguard
 
 HEADER_SEARCH_ROWS = 50
@@ -21,10 +24,9 @@ class Table:
     cells: pd.DataFrame
     """Trimmed text under the file's own headers, indexed by the row numbers that the user sees."""
 
-
-def simplified(name: str) -> str:
-    """A name without letter case, spaces or punctuation: 'Size (MB)' and 'size_mb' are one."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    def require_rows(self) -> None:
+        if self.cells.empty:
+            raise GsiqaError(f"{self.path} has a header and no rows.")
 
 
 def read_table(
@@ -35,13 +37,13 @@ def read_table(
 ) -> Table:
     """Read CSV, TSV, a workbook or JSON. The header is the row with the most known names."""
     known = {simplified(name) for name in known_headers}
-    grids = list(read_grids(path))
+    grids = read_grids(path)
     if sheet is not None:
         sheets = [grid.sheet for grid in grids if grid.sheet]
         if sheet not in sheets:
             raise unknown(f"sheet of {path}", sheet, sheets)
         grids = [grid for grid in grids if grid.sheet == sheet]
-    if not any(_filled(row) for grid in grids for row in grid.rows):
+    if not any(_filled(row) for grid in grids for row in grid.rows()):
         raise GsiqaError(f"{path} is empty.")
 
     ranked = sorted(((*_header(g, known), g) for g in grids), key=lambda f: f[0], reverse=True)
@@ -61,40 +63,54 @@ def _filled(row: list[str]) -> int:
 
 def _header(grid: Grid, known: set[str]) -> tuple[tuple[int, int], int]:
     """The best row's merit (known names, then filled cells) and its position."""
+    filled = ((place, row) for place, row in enumerate(grid.rows()) if _filled(row))
     merits = [
-        (len(known.intersection(map(simplified, row))), _filled(row))
-        for row in grid.rows[:HEADER_SEARCH_ROWS]
-    ] or [(0, 0)]
-    return max(merits), merits.index(max(merits))
-
-
-def _hides_rows(row: list[str], separator: str | None, columns: int) -> bool:
-    if not separator or len("".join(row).splitlines()) < 2:
-        return False
-    later_lines = (line for cell in row for line in cell.splitlines()[1:])
-    return any(line.count(separator) >= columns - 1 > 0 for line in later_lines)
+        ((len(known.intersection(map(simplified, row))), _filled(row)), place)
+        for place, row in islice(filled, HEADER_SEARCH_ROWS)
+    ]
+    return max(merits, key=lambda found: found[0], default=((0, 0), 0))
 
 
 def _cells(path: Path, grid: Grid, position: int) -> pd.DataFrame:
-    header = [cell.strip(_INVISIBLE) for cell in grid.rows[position]]
+    rows = islice(enumerate(grid.rows(), grid.first_row), position, None)
+    header = [cell.strip(_INVISIBLE) for cell in next(rows)[1]]
     named = [index for index, name in enumerate(header) if name]
-    names = [unguard(header[index]) for index in named]
-    if repeated := sorted({name for name in names if names.count(name) > 1}):
+    header = list(map(unguard, header))
+    names = [header[index] for index in named]
+    if repeated := sorted(name for name, count in Counter(names).items() if count > 1):
         raise GsiqaError(f"{path} has more than one column called {', '.join(repeated)}.")
+    numbers, cells = _body(path, rows, len(header), grid.separator)
+    # A header that comes again is left by joining files end to end.
+    own = (cells != np.array(header, object)).any(axis=1)
+    return pd.DataFrame(cells[np.ix_(own, named)], numbers[own], names, dtype=str)
 
-    rows, overlong = {}, []
-    for number, raw in enumerate(grid.rows[position + 1 :], grid.first_row + position + 1):
-        row = [cell.strip(_INVISIBLE) for cell in raw]
-        if any(row[len(header) :]):
-            overlong.append(f"row {number}: {len(row)} cells under {len(header)} headers")
-        if _hides_rows(row, grid.separator, len(header)):
+
+def _body(
+    path: Path, rows: Iterable[tuple[int, list[str]]], width: int, separator: str | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers and trimmed cells of the rows that hold anything."""
+    numbers, overlong, cells = [], [], list[str]()
+    for number, row in rows:
+        if not (text := "".join(row)).strip(_INVISIBLE):
+            continue
+        if separator and not text.isprintable() and _hides_rows(row, separator, width):
             raise GsiqaError(
                 f"{path}, row {number}: a quotation mark is not closed, and hides rows."
             )
-        # A header that comes again is left by joining files end to end.
-        if any(row) and row != header:
-            rows[number] = [unguard(row[index]) if index < len(row) else "" for index in named]
+        if len(row) != width:
+            if _filled(row[width:]):
+                overlong.append(f"row {number}: {len(row)} cells under {width} headers")
+            row = (row + [""] * width)[:width]
+        numbers.append(number)
+        cells += row
+        check_size(path, len(numbers), width)
     if overlong:
         title = f"{path} has rows longer than its header. Is a separator inside a cell unquoted?"
         raise GsiqaError(listing(title, overlong))
-    return pd.DataFrame(list(rows.values()), index=list(rows), columns=names, dtype=str)
+    trimmed = np.array([unguard(cell.strip(_INVISIBLE)) for cell in cells], object)
+    return np.array(numbers, int), trimmed.reshape(len(numbers), width)
+
+
+def _hides_rows(row: list[str], separator: str, columns: int) -> bool:
+    later_lines = (line for cell in row for line in cell.splitlines()[1:])
+    return any(line.count(separator) >= columns - 1 > 0 for line in later_lines)

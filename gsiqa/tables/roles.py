@@ -1,10 +1,12 @@
 """Which of a table's headers plays which role: by the user's word, or else by its usual names."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from gsiqa.errors import GsiqaError, unknown
-from gsiqa.tables.read import Table, simplified
+from gsiqa.tables.names import simplified
+from gsiqa.tables.read import Table
 
 
 @dataclass(frozen=True)
@@ -25,14 +27,18 @@ class Roles:
 
     def match(self, table: Table) -> dict[str, str]:
         """The header of each role that the table has."""
-        found = {}
+        found, alike = {}, defaultdict(list)
+        for header in table.cells:
+            alike[simplified(header)].append(header)
         for role, name in self.chosen.items():
-            if (header := self._header(table, role, name, list(table.cells))) is None:
+            headers = [name] if name in table.cells else alike[simplified(name)]
+            if (header := self._only(table, role, headers)) is None:
                 raise unknown(f"column of {table.path}", name, table.cells)
             found[role] = header
-        free = [header for header in table.cells if header not in found.values()]
+        taken = set(found.values())
         for role, names in self.usual.items():
-            matches = (self._header(table, role, name, free) for name in names)
+            free = ([h for h in alike[simplified(name)] if h not in taken] for name in names)
+            matches = (self._only(table, role, headers) for headers in free)
             if role not in found and (header := next(filter(None, matches), None)):
                 found[role] = header
         return found
@@ -43,10 +49,7 @@ class Roles:
             f"Name it with {self.option}{role}=HEADER."
         )
 
-    def _header(self, table: Table, role: str, name: str, headers: list[str]) -> str | None:
-        if role in self.chosen and name in headers:
-            return name
-        matches = [header for header in headers if simplified(header) == simplified(name)]
+    def _only(self, table: Table, role: str, matches: list[str]) -> str | None:
         if len(matches) > 1:
             raise GsiqaError(
                 f"{table.path}: the columns {' and '.join(map(repr, matches))} could each be "

@@ -5,24 +5,13 @@ from collections.abc import Mapping
 import pandas as pd
 
 from gsiqa.errors import GsiqaError, listing
-from gsiqa.tables.numbers import parse_numbers
-from gsiqa.tables.read import Table, simplified
+from gsiqa.tables.gaps import GAPS_IN_SCORES, names_a_summary, numbers_with_gaps
+from gsiqa.tables.read import Table
 from gsiqa.verdicts.table import all_named
-
-_MISSING = {
-    *("na", "n/a", "nan", "null", "none", "-", "--", "–", "—", "inf", "-inf", "infinity"),
-    *("#n/a", "#div/0!", "#value!", "#num!", "#ref!"),
-}
-_SUMMARIES = {"total", "grandtotal", "sum", "average", "avg", "mean", "overall"}
-
-
-def parsed(cells: pd.Series, may_be_thousands: bool = False) -> tuple[pd.Series, dict[int, str]]:
-    missing = {cell for cell in set(cells.tolist()) if cell.casefold() in _MISSING}
-    return parse_numbers(cells.mask(cells.isin(missing), ""), may_be_thousands)
 
 
 def numbers(table: Table, header: str, may_be_thousands: bool = False) -> pd.Series:
-    values, problems = parsed(table.cells[header], may_be_thousands)
+    values, problems = numbers_with_gaps(table.cells[header], GAPS_IN_SCORES, may_be_thousands)
     if problems:
         title = f"{table.path}, column {header}: cells that cannot be read"
         raise GsiqaError(listing(title, [f"row {r}: {why}" for r, why in sorted(problems.items())]))
@@ -33,7 +22,7 @@ def without_asides(table: Table, headers: Mapping[str, str]) -> tuple[Table, lis
     """A row of means, or a footnote, would otherwise count as one more scene."""
     cells = table.cells
     names = cells[[headers[role] for role in ("scene", "id") if role in headers]]
-    found = {name for name in set(names.to_numpy().flat) if simplified(name) in _SUMMARIES}
+    found = {name for name in set(names.to_numpy().flat) if names_a_summary(name)}
     aside = names.isin(found).any(axis=1) & names.isin({"", *found}).all(axis=1)
     if cells.shape[1] > 2:
         rest = cells[cells.iloc[:, 1] == ""]

@@ -4,7 +4,7 @@ import pandas as pd
 
 from gsiqa.manifest import UNDISTORTED
 from gsiqa.stats import paired
-from gsiqa.tables.read import simplified
+from gsiqa.tables.names import simplified
 from gsiqa.tables.typeset import Table
 from gsiqa.verdicts.codecs import MODEL, Benchmark, in_order
 

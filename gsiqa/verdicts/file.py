@@ -7,11 +7,13 @@ import pandas as pd
 
 from gsiqa import catalogue
 from gsiqa.errors import GsiqaError
+from gsiqa.tables.gaps import holds_numbers
+from gsiqa.tables.numbers import parse_numbers
 from gsiqa.tables.read import Table, read_table
 from gsiqa.tables.roles import Roles
-from gsiqa.verdicts.cells import numbers, parsed, widened, without_asides
+from gsiqa.verdicts.cells import numbers, widened, without_asides
 from gsiqa.verdicts.headers import ROLES, is_descriptive, known_direction
-from gsiqa.verdicts.table import MAX_ROWS, MAX_SCORERS, Reading, all_named
+from gsiqa.verdicts.table import MAX_SCORERS, Reading, all_named
 
 NUMBERS = ("mos", "size", "ci95")
 
@@ -40,10 +42,7 @@ def read_file(path: Path, reading: Reading) -> ScoreFile:
     named = [*reading.scorers, *reading.also]
     known = [*roles_for(reading).known_headers(), *catalogue.METRICS, "lpips", *named]
     table = read_table(path, known, reading.sheet, "--sheet ")
-    if table.cells.empty:
-        raise GsiqaError(f"{path} has a header and no rows.")
-    if len(table.cells) > MAX_ROWS:
-        raise GsiqaError(f"{path} has {len(table.cells):,} rows; the limit is {MAX_ROWS:,}.")
+    table.require_rows()
 
     chosen = {role: name for role, name in reading.columns.items() if all_named(name, table.cells)}
     headers = roles_for(Reading(columns=chosen)).match(table)
@@ -63,7 +62,7 @@ def read_file(path: Path, reading: Reading) -> ScoreFile:
         if role in rows and (role in ("mos", *reading.needs) or role in chosen):
             rows[role] = numbers(table, headers[role], may_be_thousands=role == "size")
         elif role in rows:
-            rows[role] = parsed(rows[role])[0]
+            rows[role] = parse_numbers(rows[role])[0]
 
     scorers = [header for name in named for header in all_named(name, cells)]
     if not reading.scorers:
@@ -81,7 +80,5 @@ def read_file(path: Path, reading: Reading) -> ScoreFile:
 def _is_scorer(header: str, cells: pd.DataFrame) -> bool:
     if is_descriptive(header):
         return False
-    if known_direction(header) is not None or f"{header}_error" in cells:
-        return True
-    values, problems = parsed(cells[header][cells[header] != ""].head(200))
-    return values.count() > len(problems)
+    declared = known_direction(header) is not None or f"{header}_error" in cells
+    return declared or holds_numbers(cells[header])

@@ -13,7 +13,7 @@ from gsiqa.fusion.calibrate import METHODS, calibrate
 from gsiqa.manifest import Manifest
 from gsiqa.splits import FOLDS, Split
 from gsiqa.stats import correlation, paired
-from gsiqa.tables.read import simplified
+from gsiqa.tables.names import spelling_key
 from gsiqa.tables.typeset import counted
 from gsiqa.verdicts.headers import known_direction
 from gsiqa.verdicts.table import ScoreTable, all_named, one_named
@@ -79,8 +79,8 @@ def in_fold(table: ScoreTable, fold: int) -> pd.Series:
 
 def run_trial(calibration: ScoreTable, test: ScoreTable, metrics: Sequence[str]) -> Trial:
     fusions, calibration = _calibrated(calibration, metrics)
-    seen = set(map(simplified, calibration.scenes))
-    shared = sorted(scene for scene in set(test.scenes) if simplified(scene) in seen)
+    seen = set(map(spelling_key, calibration.scenes))
+    shared = sorted(scene for scene in set(test.scenes) if spelling_key(scene) in seen)
     return Trial(fusions, calibration, _with(_fused(fusions, test), test), shared)
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from gsiqa import catalogue
 from gsiqa.datasets.columns import HEADERS
 from gsiqa.datasets.vocabulary import words
-from gsiqa.tables.read import simplified
+from gsiqa.tables.names import simplified
 
 SETTINGS = ("parameter", "level", "geometry_level", "color_level")
 ROLES = {

@@ -3,7 +3,6 @@
 So the runs of two models, the folds of one, or scores and their labels all fit together.
 """
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,12 +10,12 @@ import pandas as pd
 
 from gsiqa.datasets.columns import one_spelling
 from gsiqa.errors import GsiqaError
-from gsiqa.tables.read import simplified
+from gsiqa.suffixes import without_suffix
+from gsiqa.tables.names import simplified
 from gsiqa.verdicts.file import ScoreFile
 from gsiqa.verdicts.headers import ROLES
 
 SPELLED = ("scene", "method", "subset", "view", "partition", "dataset")
-_SUFFIX = re.compile(r"\.(png|jpe?g|bmp|tiff?|webp|mp4|m4v|mov|mkv|webm|avi|y4m)$", re.IGNORECASE)
 
 
 def join(files: Sequence[ScoreFile]) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
@@ -48,7 +47,7 @@ def _items(files: Sequence[ScoreFile], rows: pd.DataFrame, places: pd.Index) -> 
             "Name it with --column id=HEADER."
         )
     ids = rows["id"].str.replace("\\", "/").str.removeprefix("./")
-    stems = ids.str.replace(_SUFFIX, "", regex=True)
+    stems = ids.map(without_suffix)
     source = rows.index.get_level_values(0)
     # Extensions count only where one file needs them to tell its own rows apart.
     needed = stems.groupby(source).nunique() < ids.groupby(source).nunique()

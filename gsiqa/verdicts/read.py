@@ -101,7 +101,7 @@ def _settle_scenes(rows: pd.DataFrame, headers: dict[str, str]) -> list[str]:
                 "There is no scene column, so all rows count as one scene and get no interval. "
                 "--column scene=HEADER names one."
             ]
-        rows["scene"] = rows["reference"].str.replace("\\", "/")
+        rows["scene"] = one_spelling("scene", rows["reference"].str.replace("\\", "/"))
         notes.append("There is no scene column, so each reference counts as a scene.")
     # A row that only a table without scenes brought has no label either, and counts as missing.
     used = rows["mos"].notna() | rows["size"].notna()

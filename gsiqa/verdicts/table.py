@@ -8,9 +8,9 @@ import pandas as pd
 
 from gsiqa.errors import GsiqaError, unknown
 from gsiqa.manifest import COMPUTED
-from gsiqa.tables.read import simplified
+from gsiqa.tables.names import simplified
 
-MAX_ROWS, MAX_SCORERS = 1_000_000, 200
+MAX_SCORERS = 200
 
 
 @dataclass(frozen=True)

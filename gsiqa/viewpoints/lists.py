@@ -7,7 +7,8 @@ import pandas as pd
 
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.splat.camera_files import CameraSet, plain_name
-from gsiqa.tables.read import read_table, simplified
+from gsiqa.tables.names import simplified
+from gsiqa.tables.read import read_table
 
 EVERY = 8
 _NAME_HEADERS = ("name", "viewpoint", "imgname", "imagename", "image", "filename", "file", "path")
@@ -15,18 +16,18 @@ _NAME_HEADERS = ("name", "viewpoint", "imgname", "imagename", "image", "filename
 
 def read_views(path: Path, cameras: CameraSet) -> pd.DataFrame:
     """`name` and `view` from a table, or from bare names, one to a line."""
-    cells = read_table(path, [*_NAME_HEADERS, "view"]).cells
+    listed = read_table(path, [*_NAME_HEADERS, "view"])
+    cells = listed.cells
     headers = {simplified(header): header for header in cells}
     if named := [headers[header] for header in _NAME_HEADERS if header in headers]:
+        listed.require_rows()
         names = cells[named[0]]
     elif len(headers) == 1:
         first_row = cells.index[0] - 1 if len(cells) else 1
         names = pd.concat([pd.Series(cells.columns, [first_row]), cells.iloc[:, 0]])
     else:
         raise GsiqaError(f"{path} has no name column among: {', '.join(cells)}.")
-    if names.empty:
-        raise GsiqaError(f"{path} has a header and no rows.")
-    views = cells[headers["view"]] if "view" in headers else ""
+    views = cells[headers["view"]].str.casefold() if "view" in headers else ""
     table = pd.DataFrame({"name": _resolved(path, names, cameras), "view": views})
     return table.drop_duplicates("name")
 

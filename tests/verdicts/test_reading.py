@@ -4,7 +4,7 @@ import pytest
 
 from gsiqa import catalogue
 from gsiqa.errors import GsiqaError
-from gsiqa.verdicts import file
+from gsiqa.tables import grids
 from gsiqa.verdicts.headers import known_direction
 from gsiqa.verdicts.read import read_scores
 from gsiqa.verdicts.table import Reading
@@ -120,6 +120,6 @@ def test_limits_are_refused(study, save, monkeypatch):
     wide = pd.DataFrame(np.ones((3, 201))).add_prefix("model ").assign(mos=1)
     with pytest.raises(GsiqaError, match="201 columns of scores; the limit is 200"):
         read(save(wide))
-    monkeypatch.setattr(file, "MAX_ROWS", 100)
-    with pytest.raises(GsiqaError, match="the limit is 100"):
+    monkeypatch.setattr(grids, "MAX_ROWS", 100)
+    with pytest.raises(GsiqaError, match="more than the 100 rows"):
         read(save(study))
