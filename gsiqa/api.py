@@ -15,6 +15,7 @@ from gsiqa.media.opener import Opener
 from gsiqa.score_table import score_table
 from gsiqa.scorers.base import Scorer
 from gsiqa.scorers.by_name import Source, load_scorers
+from gsiqa.scorers.loss import loss_of
 from gsiqa.scorers.settings import Settings
 
 PathLike = str | os.PathLike[str]
@@ -71,9 +72,6 @@ def score(
 
 def as_loss(source: Source, device: Device = None, *, weights: PathLike | None = None) -> nn.Module:
     """A frozen module, `loss(render, reference)`, that is lower for a better render."""
-    # It imports the networks' libraries, which scoring with a metric can do without.
-    from gsiqa.scorers.loss import loss_of
-
     return loss_of(load(source, device, weights=weights))
 
 

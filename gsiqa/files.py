@@ -2,12 +2,12 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from gsiqa.errors import GsiqaError
@@ -47,16 +47,27 @@ def write_text(path: Path, text: str) -> None:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Wait until no other process is making `path`. A killed holder leaves no stale lock."""
-    lock = FileLock(path.with_name(f"{path.name}.lock"))
+def locked(path: Path, if_busy: str | None = None) -> Iterator[None]:
+    """Be the one process that makes `path`: wait for another, or else stop with `if_busy`.
+
+    A killed holder leaves no stale lock.
+    """
+    lock = FileLock(path.with_name(f"{path.name}.lock"), blocking=if_busy is None)
     try:
         lock.acquire()
+    except Timeout:
+        raise GsiqaError(if_busy) from None
     except OSError as error:
-        raise GsiqaError(
-            f"Cannot write in {path.parent}: {error.strerror}. GSIQA_CACHE=DIR moves the cache."
-        ) from error
+        hint = " GSIQA_CACHE=DIR moves the cache." * path.is_relative_to(cache_root())
+        raise GsiqaError(f"Cannot write in {path.parent}: {error.strerror}.{hint}") from error
     try:
         yield
     finally:
         lock.release()
+
+
+def refuse_overwriting(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
+    read = {os.path.realpath(path) for path in inputs}
+    for path in outputs:
+        if os.path.realpath(path) in read and path.is_file():
+            raise GsiqaError(f"{path} is being read, so it will not be overwritten.")

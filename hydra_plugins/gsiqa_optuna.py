@@ -1,6 +1,6 @@
 """The sweeper behind `sweep=optuna`. Hydra loads sweepers from this namespace only.
 
-Every Hydra program on the machine imports this file, so the work is in `gsiqa.cli.study`.
+Every Hydra program on the machine imports this file, so the work is in `gsiqa.cli.optuna_study`.
 """
 
 from typing import Any
@@ -24,6 +24,6 @@ class StudySweeper(Sweeper):
         )
 
     def sweep(self, arguments: list[str]) -> None:
-        from gsiqa.cli.study import run_study
+        from gsiqa.cli.optuna_study import run_study
 
         run_study(self, arguments, **self.options)

@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from gsiqa import distributed
 from gsiqa.cli import run_folder
 from gsiqa.errors import GsiqaError
-from gsiqa.files import PARTIAL_SUFFIX
+from gsiqa.files import PARTIAL_SUFFIX, locked
 
 
 @contextmanager
@@ -19,13 +17,9 @@ def claimed(output_dir: str | None, name: str, resuming: bool = False) -> Iterat
 
         def claim() -> Path:
             folder = Path(output_dir).expanduser() if output_dir else run_folder.new_folder(name)
-            try:
-                folder.mkdir(parents=True, exist_ok=True)
-                stack.enter_context(FileLock(folder / ".lock", timeout=0))
-            except Timeout:
-                raise GsiqaError(f"Another run is still writing to {folder}.") from None
-            except OSError as error:
-                raise GsiqaError(f"Cannot make {folder}: {error.strerror}.") from error
+            stack.enter_context(
+                locked(folder / ".run", f"Another run is still writing to {folder}.")
+            )
             if not resuming:
                 refuse_if_used(output_dir)
             for leftover in folder.glob(f".*{PARTIAL_SUFFIX}"):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from os.path import expanduser, lexists
 from pathlib import Path
 from typing import Any, cast
 
@@ -18,9 +19,11 @@ Config = dict[str, Any]
 _PATH_KEYS = ("data.labels", "data.root", "model.pretrained", "model.init")
 _TEXT = re.compile(
     r"(\+*(?:data\.(?:labels|root|pattern|sheet|background|columns\.\w+)"
-    r"|model\.init|checkpoint|resume|output_dir|weights|endpoint))=(?!['\"]|null$)(.+)",
+    r"|model\.(?:init|pretrained(?!=(?i:true|false)\b(?:,|$)))"
+    r"|checkpoint|resume|output_dir|weights|endpoint|scorers(?!=\[)))=(?!['\"]|null$)(.+)",
     re.DOTALL,
 )
+_TEXTS = re.compile(r"(\+*(?:scorers|data\.scores))=\[([^'\"\[\]]+)\]")
 
 
 def conf_dir() -> Path:
@@ -79,10 +82,23 @@ def quoted(arguments: Sequence[str], sweeping: bool = False) -> list[str]:
     for argument in arguments:
         if match := _TEXT.fullmatch(argument):
             key, value = match.groups()
-            values = value.split(",") if sweeping and not key.endswith("pattern") else [value]
-            argument = f"{key}={','.join(map(_quote, values))}"
+            swept = sweeping and not key.endswith(("pattern", "output_dir"))
+            argument = f"{key}={','.join(map(_quote, _items(value) if swept else [value]))}"
+        elif match := _TEXTS.fullmatch(argument):
+            items = (_quote(item.strip()) for item in _items(match[2]))
+            argument = f"{match[1]}=[{','.join(items)}]"
         result.append(argument)
     return result
+
+
+def _items(text: str) -> list[str]:
+    """Split at the commas, except those in the path of something that exists."""
+    parts, items = text.split(","), []
+    while parts:
+        joined = (",".join(parts[:count]) for count in range(len(parts), 1, -1))
+        items.append(next((j for j in joined if lexists(expanduser(j.strip()))), parts[0]))  # noqa: PTH111
+        del parts[: items[-1].count(",") + 1]
+    return items
 
 
 def _quote(text: str) -> str:

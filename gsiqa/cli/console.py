@@ -1,5 +1,7 @@
-"""Keep the console to results and causes."""
+"""A command's process: quick to start, with a console kept to results and causes."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -10,6 +12,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gsiqa.errors import GsiqaError, path_suggestion
+
+
+def prepare_process() -> None:
+    """For the commands, which own their process. The Python functions leave theirs alone."""
+    quieten_libraries()
+    # Full collections, while importing and again at exit, would be a third of a short run.
+    gc.set_threshold(*gc.get_threshold()[:2], 2000)
+    atexit.register(gc.freeze)
 
 
 def quieten_libraries() -> None:

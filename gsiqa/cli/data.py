@@ -60,7 +60,7 @@ def build_split(values: Config) -> Split:
     return Split(**checked_arguments(Split, given(values), "split"))
 
 
-def check_files(manifest: Manifest, opener: Opener) -> None:
+def check_files(manifest: Manifest, opener: Opener, with_references: bool) -> None:
     """List every file that cannot be opened now, and not one by one after hours of training."""
 
     def fault(path: str, row: int) -> str | None:
@@ -71,7 +71,11 @@ def check_files(manifest: Manifest, opener: Opener) -> None:
         return None
 
     rows = manifest.rows.sort_values("row")
+    files = dict(zip(rows["path"], rows["row"], strict=True))
+    if with_references:
+        firsts = rows[rows["reference"] != ""].drop_duplicates("reference")
+        files = files | dict(zip(firsts["reference"], firsts["row"], strict=True))
     with ThreadPoolExecutor(cores()) as pool:
-        found = progress(pool.map(fault, rows["path"], rows["row"]), "Checking files", len(rows))
+        found = progress(pool.map(fault, files, files.values()), "Checking files", len(files))
         if faults := list(filter(None, found)):
             raise GsiqaError(listing(f"{manifest.source} lists files that cannot be read", faults))

@@ -17,7 +17,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from gsiqa.cli.cluster import launched_by_cluster
 from gsiqa.cli.config import conf_dir, plain, quoted, suggesting
-from gsiqa.cli.console import one_message, quieten_libraries
+from gsiqa.cli.console import one_message, prepare_process
 from gsiqa.cli.request import Job, Request
 from gsiqa.cli.run_folder import new_folder
 from gsiqa.errors import GsiqaError
@@ -32,16 +32,18 @@ def evaluate() -> None:
 
 
 def _run(name: str, job: Callable[[DictConfig], float | None]) -> None:
-    quieten_libraries()
+    prepare_process()
     # Hydra then raises its errors to us, where it would print a traceback.
     os.environ["HYDRA_FULL_ERROR"] = "1"
     with one_message(HydraException, OmegaConfBaseException), suggesting():
-        sys.argv[1:] = _prepared(sys.argv[1:])
+        sweeping = not {"-m", "--multirun"}.isdisjoint(sys.argv)
+        sys.argv[1:] = _prepared(sys.argv[1:], sweeping)
+        # Hydra would print the overrides above the message. A sweep must see its trials' errors.
+        job = job if sweeping else one_message()(job)
         hydra.main(str(conf_dir()), name, version_base="1.3")(job)()
 
 
-def _prepared(arguments: list[str]) -> list[str]:
-    sweeping = not {"-m", "--multirun"}.isdisjoint(arguments)
+def _prepared(arguments: list[str], sweeping: bool) -> list[str]:
     keys = [argument.partition("=")[0] for argument in arguments]
     if not sweeping:
         if "sweep" in keys:
@@ -88,7 +90,7 @@ def _start(job: Job, request: Request) -> float | None:
 
 def _request(config: DictConfig) -> Request:
     # A launcher may run this in a new process.
-    quieten_libraries()
+    prepare_process()
     state = HydraConfig.get()
     _refuse_ignored_files(state.runtime)
     request = Request(plain(config), tuple(state.overrides.task))

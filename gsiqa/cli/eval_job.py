@@ -63,7 +63,8 @@ def run(request: Request) -> None:
     facts = results.describe(cards, manifest, split, partitions, device, used)
     results.announce(facts, results.notes_on(manifest, cards))
     opener = scorers[0].opener
-    distributed.on_first_rank(lambda: data.check_files(rows, opener))
+    comparing = any(scorer.info.needs_reference for scorer in scorers)
+    distributed.on_first_rank(lambda: data.check_files(rows, opener, comparing))
     distributed.on_first_rank(lambda: check_fit(scorers, rows.stimuli()))
 
     with (

@@ -33,6 +33,7 @@ class Experiment:
     def __init__(self, config: Config) -> None:
         self.config, self.machine = config, Machine(config["trainer"])
         self.device, processes = self.machine.connect(config)
+        self.machine.trainer()  # names a wrong option before any work is done
         loggers.check_logger(config["logger"])
         if not config["resume"]:
             distributed.on_first_rank(lambda: refuse_if_used(config["output_dir"]))

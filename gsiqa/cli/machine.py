@@ -3,13 +3,9 @@
 import inspect
 import os
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
-from pytorch_lightning import Trainer
-from pytorch_lightning.plugins.environments import LightningEnvironment
-from pytorch_lightning.strategies import DDPStrategy
-from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from gsiqa import distributed
 from gsiqa.cli.cluster import launched_by_cluster
@@ -18,6 +14,9 @@ from gsiqa.errors import GsiqaError, unknown
 from gsiqa.hardware import Precision, default_device, keep_freed_memory, resolved
 from gsiqa.progress import set_voice
 from gsiqa.seeds import digest
+
+if TYPE_CHECKING:
+    from pytorch_lightning import Trainer
 
 PRECISIONS: dict[str, Precision] = {
     "auto": "auto",
@@ -46,8 +45,6 @@ class Machine:
         for key in given(self.arguments):
             if key in OURS:
                 raise GsiqaError(f"trainer.{key} cannot be set: {OURS[key]}.")
-            if key not in (options := inspect.signature(Trainer).parameters):
-                raise unknown("trainer option", key, options)
         for key, choices in (("precision", PRECISIONS), ("strategy", STRATEGIES)):
             if (value := str(self.arguments.get(key) or "auto")) not in choices:
                 raise unknown(f"trainer.{key}", value, choices)
@@ -56,7 +53,24 @@ class Machine:
     def precision(self) -> Precision:
         return PRECISIONS[str(self.arguments.get("precision") or "auto")]
 
-    def trainer(self, find_unused_parameters: bool = False, **ours: Any) -> Trainer:
+    @property
+    def is_one_cpu(self) -> bool:
+        """Such a run can evaluate without Lightning, whose import takes seconds."""
+        counts = (self.arguments.get(key) or 1 for key in ("devices", "num_nodes"))
+        return self._accelerator == "cpu" and all(n == 1 for n in counts) and not _is_rank()
+
+    @property
+    def _accelerator(self) -> str:
+        chosen = self.arguments.get("accelerator") or "auto"
+        return default_device().type if chosen == "auto" else chosen
+
+    def trainer(self, find_unused_parameters: bool = False, **ours: Any) -> "Trainer":
+        from pytorch_lightning import Trainer
+        from pytorch_lightning.utilities.exceptions import MisconfigurationException
+
+        for key in given(self.arguments):
+            if key not in (options := inspect.signature(Trainer).parameters):
+                raise unknown("trainer option", key, options)
         try:
             hardware = self._hardware(find_unused_parameters)
             device = Trainer(**self._hardware(False), barebones=True).strategy.root_device
@@ -77,29 +91,38 @@ class Machine:
 
     def connect(self, config: Config) -> tuple[torch.device, int]:
         """Join the other ranks. Gives this one's device, and the number of ranks on this node."""
-        trainer = self.trainer()
-        trainer.strategy.setup_environment()
+        device, processes = torch.device("cpu"), 1
+        if not self.is_one_cpu:
+            trainer = self.trainer()
+            trainer.strategy.setup_environment()
+            device, processes = trainer.strategy.root_device, trainer.num_devices
         if len(set(distributed.gather(digest(config)))) > 1:
             raise GsiqaError("The ranks were given different settings. Use one command for all.")
         set_voice(distributed.rank() == 0, self.arguments.get("enable_progress_bar") is not False)
         keep_freed_memory()
         # Deterministic mode would otherwise write every new tensor twice.
         torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
-        return trainer.strategy.root_device, trainer.num_devices
+        return device, processes
 
     def _hardware(self, find_unused_parameters: bool) -> Config:
-        accelerator = self.arguments.get("accelerator") or "auto"
+        from pytorch_lightning.plugins.environments import LightningEnvironment
+        from pytorch_lightning.strategies import DDPStrategy
+
         hardware: Config = {
-            "accelerator": default_device().type if accelerator == "auto" else accelerator,
+            "accelerator": self._accelerator,
             "devices": self.arguments.get("devices") or 1,
             "num_nodes": self.arguments.get("num_nodes") or 1,
             "strategy": "auto",
             "plugins": [] if launched_by_cluster() else [LightningEnvironment()],
         }
-        if launched_by_cluster() or "LOCAL_RANK" in os.environ:
+        if _is_rank():
             asked = self.arguments.get("strategy") == STRATEGIES[-1]
             hardware["strategy"] = DDPStrategy(
                 find_unused_parameters=find_unused_parameters or asked,
                 gradient_as_bucket_view=True,
             )
         return hardware
+
+
+def _is_rank() -> bool:
+    return launched_by_cluster() or "LOCAL_RANK" in os.environ

@@ -1,12 +1,17 @@
 """The `gsiqa` command. A subcommand's module is imported only when it runs."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib import import_module
+from pathlib import Path
+from typing import Any
 
 from gsiqa.cli.arguments import models, scoring, study, verdicts
 from gsiqa.cli.arguments.parser import SuggestingParser
-from gsiqa.cli.console import one_message, quieten_libraries
+from gsiqa.cli.console import one_message, prepare_process
+
+WRITTEN = {"out", "report", "save", "predictions"}
+"""The options that name a file to write."""
 
 
 def parser() -> argparse.ArgumentParser:
@@ -29,6 +34,18 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     options = vars(parser().parse_args(arguments))
-    quieten_libraries()
+    prepare_process()
     with one_message():
-        import_module(f"gsiqa.cli.{options.pop('module')}").run(**options)
+        _protect_inputs(options)
+        import_module(f"gsiqa.cli.commands.{options.pop('module')}").run(**options)
+
+
+def _protect_inputs(options: dict[str, Any]) -> None:
+    from gsiqa.files import refuse_overwriting
+
+    def paths(names: Iterable[str]) -> list[Path]:
+        values = (options[name] for name in names)
+        flat = (each for value in values for each in (value if type(value) is list else [value]))
+        return [Path(each) for each in flat if isinstance(each, str | Path)]
+
+    refuse_overwriting(paths(options.keys() - WRITTEN), paths(options.keys() & WRITTEN))

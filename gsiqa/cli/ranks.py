@@ -16,7 +16,7 @@ from torch.multiprocessing.spawn import ProcessException, start_processes
 
 from gsiqa import distributed
 from gsiqa.cli.cluster import launched_by_cluster
-from gsiqa.cli.console import quieten_libraries
+from gsiqa.cli.console import prepare_process
 from gsiqa.cli.machine import Machine
 from gsiqa.cli.request import Job, Request
 from gsiqa.errors import GsiqaError
@@ -27,7 +27,7 @@ from gsiqa.training.stop_signals import Stopped, StopSignals
 
 def launch(job: Job, request: Request) -> float | None:
     machine = Machine(request.config["trainer"])
-    if launched_by_cluster():
+    if launched_by_cluster() or machine.is_one_cpu:
         result = job(request)
         distributed.leave()
         return result
@@ -87,7 +87,7 @@ def _rank(
     mailbox: Path,
     start_method: str,
 ) -> None:
-    quieten_libraries()
+    prepare_process()
     # Loader workers start as they would have in the parent, and not by a slow spawn.
     multiprocessing.set_start_method(start_method, force=True)
     threads = max(1, cores() // processes)

@@ -2,12 +2,14 @@
 
 import itertools
 import time
+import traceback
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from gsiqa.errors import GsiqaError
+from gsiqa.files import write_text
 
 CONFIG, SPLIT, PREDICTIONS, METRICS = "config.yaml", "split.csv", "predictions.csv", "metrics.csv"
 HISTORY, REPORT, FAILURE = "history.csv", "report.html", "failure.txt"
@@ -30,6 +32,21 @@ def new_folder(name: str) -> Path:
 def finished(folder: Path) -> bool:
     """The report is written last."""
     return (folder / REPORT).exists()
+
+
+def cause_of(error: Exception) -> str:
+    return str(error) if isinstance(error, GsiqaError) else f"{type(error).__name__}: {error}"
+
+
+def write_failure(folder: Path, attempt: str, error: Exception) -> None:
+    """A line for what was tried, then the cause, then a traceback if the fault is ours."""
+    details = [] if isinstance(error, GsiqaError) else traceback.format_exception(error)
+    write_text(folder / FAILURE, f"{attempt}\n{cause_of(error)}\n{''.join(details)}")
+
+
+def read_failure(folder: Path) -> str:
+    attempt, _, cause = (folder / FAILURE).read_text("utf-8").partition("\n")
+    return f"({attempt}) failed: {next(iter(cause.splitlines()), '')}"
 
 
 def read_config(folder: Path) -> dict[str, Any]:

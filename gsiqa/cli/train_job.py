@@ -20,7 +20,11 @@ def run(request: Request) -> float | None:
         experiment.machine.precision,
     )
     results.announce(facts, results.notes_on(experiment.manifest, []) + experiment.start_notes())
-    distributed.on_first_rank(lambda: data.check_files(experiment.manifest, experiment.opener))
+    distributed.on_first_rank(
+        lambda: data.check_files(
+            experiment.manifest, experiment.opener, experiment.sampler.uses_reference
+        )
+    )
     module = experiment.module()
 
     with (

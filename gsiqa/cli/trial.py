@@ -1,7 +1,8 @@
 """One trial of a sweep: it records its failure, and goes on where an earlier attempt stopped."""
 
+import gc
 import itertools
-import traceback
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,40 +17,42 @@ from gsiqa.cli.request import Job, Request
 from gsiqa.errors import GsiqaError
 from gsiqa.files import write_text
 from gsiqa.progress import say
+from gsiqa.seeds import digest
 
 
 def run_trial(job: Job, request: Request) -> float | None:
     folder = Path(request.config["output_dir"])
+    asked, settings = folder / ".trial", _settings(request.config)
     if (folder / run_folder.CONFIG).exists():
-        if _settings(run_folder.read_config(folder)) != _settings(request.config):
+        # config.yaml cannot tell: it also holds what the label table decided.
+        if not asked.exists() or asked.read_text() != settings:
             raise GsiqaError(f"{folder} holds another trial. Choose another output_dir.")
         if run_folder.finished(folder):
             say(f"Trial {folder.name} is already finished.")
             return run_folder.validation_srcc(folder)
         request = replace(request, config=request.config | {"resume": str(folder)})
     (folder / run_folder.FAILURE).unlink(missing_ok=True)
+    if distributed.rank() == 0:
+        write_text(asked, settings)
+    gc.collect()  # the last trial's network
     say(f"\nTrial {folder.name}: {' '.join(request.arguments)}")
     try:
         with _on_least_used_gpu(request, folder.parent) as placed:
             return job(placed)
     except Exception as error:
-        cause = str(error) if isinstance(error, GsiqaError) else traceback.format_exc()
         if distributed.rank() == 0:
-            write_text(folder / run_folder.FAILURE, f"{' '.join(request.arguments)}\n{cause}\n")
-        say(f"Trial {folder.name} failed: {cause}")
+            run_folder.write_failure(folder, " ".join(request.arguments), error)
+        say(f"Trial {folder.name} failed: {run_folder.cause_of(error)}")
         raise GsiqaError(
             f"Trial {folder.name} failed, and the others went on. "
             f"`gsiqa summarize {folder.parent}` lists every failure."
         ) from error
 
 
-def _settings(config: Config) -> Config:
-    """Without what says where the trial runs."""
-    return config | {
-        "resume": None,
-        "output_dir": None,
-        "trainer": config["trainer"] | {"devices": 0},
-    }
+def _settings(config: Config) -> str:
+    """A hash of all but what says where the trial runs."""
+    place = {"resume": None, "output_dir": None, "trainer": config["trainer"] | {"devices": 0}}
+    return digest(json.dumps(config | place, sort_keys=True))
 
 
 @contextmanager

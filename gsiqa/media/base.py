@@ -6,8 +6,9 @@ from typing import Literal, Protocol
 
 import numpy as np
 from jaxtyping import UInt8
-from PIL import Image, ImageColor
+from PIL import Image
 
+from gsiqa.colours import colour_of
 from gsiqa.errors import GsiqaError
 
 Kind = Literal["image", "video"]
@@ -56,12 +57,7 @@ class Preparation:
     def __post_init__(self) -> None:
         if self.resize is not None and not all(0 < side <= 8192 for side in np.ravel(self.resize)):
             raise GsiqaError(f"data.resize={self.resize}: sides must be from 1 to 8192 pixels.")
-        try:
-            ImageColor.getrgb(self.background)
-        except ValueError:
-            raise GsiqaError(
-                f"data.background={self.background} is not a colour such as white or '#808080'."
-            ) from None
+        colour_of(self.background)
 
     def size_of(self, height: int, width: int) -> tuple[int, int]:
         if isinstance(self.resize, int):

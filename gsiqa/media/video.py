@@ -10,7 +10,7 @@ from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 from PIL import Image
 
-from gsiqa.errors import GsiqaError
+from gsiqa.errors import missing_extra
 from gsiqa.media.base import Frame, Preparation
 from gsiqa.media.image import prepared
 from gsiqa.media.video_index import opened_video, read_index, unreadable
@@ -92,9 +92,8 @@ class DecordVideo(PyAvVideo):
         try:
             import decord
         except ImportError:
-            raise GsiqaError(
-                "data.reader=decord needs the decord package, which has wheels for x86-64 Linux "
-                "and Windows only. The default reader, pyav, gives the same frames."
+            raise missing_extra(
+                "data.reader=decord, on x86-64 Linux or Windows,", "decord"
             ) from None
         try:
             reader = decord.VideoReader(str(self.path), num_threads=self.threads)

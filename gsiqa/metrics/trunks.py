@@ -1,4 +1,8 @@
-"""VGG-16 and AlexNet, stage by stage, and the layers that LPIPS and DISTS learned on them."""
+"""VGG-16 and AlexNet, stage by stage, and the layers that LPIPS and DISTS learned on them.
+
+Not `backbones.vgg`, which trains: frozen, planar layers can use NNPACK, whose Winograd is half as
+fast again as ours but has no backward pass, and they spare a metric the import of timm.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import partial

@@ -68,23 +68,24 @@ def not_run(printed: PrintedTable, scorers: Sequence[str]) -> list[Table]:
 def details(title: str, metrics: pd.DataFrame) -> Table:
     """Every figure, a row for each scorer and subset."""
 
-    def interval(row: pd.Series) -> str:
-        if pd.isna(row["srcc_low"]):
-            return "too few scenes" if NO_INTERVAL in row["note"] else UNDEFINED
-        return f"{number(row['srcc_low'], 3)} to {number(row['srcc_high'], 3)}"
-
     names = {"scorer": "Scorer", "subset": "Subset", "n": "Rows", "missing": "Missing"}
     names |= {"scenes": "Scenes", "srcc": "SRCC", "interval": "SRCC, 95% interval"}
     names |= {"srcc_within_scene": "SRCC within scenes", "plcc": "PLCC", "krcc": "KRCC"}
     names |= {"plcc_fitted": "PLCC fitted", "rmse": "RMSE fitted", "failed": "Fit"}
     failed = metrics["note"].str.contains(FIT_FAILED).map({True: "failed", False: ""})
-    frame = metrics.assign(interval=metrics.apply(interval, axis=1), failed=failed)
+    frame = metrics.assign(interval=metrics.apply(srcc_interval, axis=1), failed=failed)
     shown = [name for name in names if name not in ("missing", "failed") or frame[name].any()]
     caption = (
         "Intervals come from 1,000 draws of whole scenes. Fitted figures follow a monotonic "
         "logistic map. A dash is undefined: too few rows, or constant values."
     )
     return Table(title, frame[shown].rename(columns=names), caption)
+
+
+def srcc_interval(row: pd.Series) -> str:
+    if pd.isna(row["srcc_low"]):
+        return "too few scenes" if NO_INTERVAL in row["note"] else UNDEFINED
+    return f"{number(row['srcc_low'], 3)} to {number(row['srcc_high'], 3)}"
 
 
 def _in_order(metrics: pd.DataFrame, printed: PrintedTable | None) -> list[str]:

@@ -1,6 +1,5 @@
 """A paper's table with our figures beside the printed ones, under both splits."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
@@ -11,10 +10,11 @@ from matplotlib.figure import Figure
 
 from gsiqa.manifest import Manifest
 from gsiqa.report.document import Document, Plot, Section
+from gsiqa.report.layouts import srcc_interval
 from gsiqa.report.published import FIGURES, PrintedRow, PrintedTable
 from gsiqa.report.style import COLOURS, STYLE
 from gsiqa.splits import Split
-from gsiqa.stats.agreement import NO_INTERVAL, Agreement
+from gsiqa.stats.agreement import Agreement
 from gsiqa.stats.bootstrap import MIN_SCENES
 from gsiqa.tables.typeset import UNDEFINED, Table, number
 
@@ -60,9 +60,9 @@ def summary(table: pd.DataFrame) -> pd.DataFrame:
         "Scorer": paper["title"],
         "Printed": paper["srcc_printed"],
         "Paper split": paper["srcc"],
-        "Paper, 95% interval": paper.apply(_interval, axis=1),
+        "Paper, 95% interval": paper.apply(srcc_interval, axis=1),
         "Scene split": scene["srcc"],
-        "Scene, 95% interval": scene.apply(_interval, axis=1),
+        "Scene, 95% interval": scene.apply(srcc_interval, axis=1),
         "Scene − paper": scene["srcc"] - paper["srcc"],
         "Note": ("Not run: " + reasons).where(reasons != "", paper["settings"]),
     }
@@ -115,12 +115,6 @@ def document(
 def _sides(table: pd.DataFrame, subset: str) -> list[pd.DataFrame]:
     lines = table[table["subset"] == subset]
     return [lines[lines["split"] == split].reset_index(drop=True) for split in SPLITS]
-
-
-def _interval(line: pd.Series) -> str:
-    if math.isnan(line["srcc_low"]):
-        return "too few scenes" if NO_INTERVAL in line["note"] else UNDEFINED
-    return f"{number(line['srcc_low'], 3)} to {number(line['srcc_high'], 3)}"
 
 
 def _every_figure(printed: PrintedTable, table: pd.DataFrame, subset: str) -> Table:

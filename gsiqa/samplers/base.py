@@ -39,6 +39,11 @@ class Sampler(ABC):
         Evaluation views may depend on the media's size and length, and on nothing else.
         """
 
+    def cover(self, image: Tensor) -> dict[str, Tensor] | None:
+        """For a loss: differentiable views that hold every pixel of one normalised image, which
+        is (1, channels, height, width). None if this sampler has no such views."""
+        return None
+
     def normalise(self, name: str, view: Tensor) -> Tensor:
         """Bytes to network input: (views, 3, [time,] height, width), channels last in memory."""
         return normalised(view, self.mean, self.std)

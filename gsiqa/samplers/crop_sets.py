@@ -6,10 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 from pydantic import PositiveInt
+from torch import Tensor
 
 from gsiqa.media.base import Frame, Kind, Media
+from gsiqa.samplers import covering
 from gsiqa.samplers.base import Draw, Rgb, Sampler, Views
-from gsiqa.samplers.crops import at_least, cut_out, mirrored, with_short_side
+from gsiqa.samplers.crops import at_least, cut_out, mirrored, short_sided, with_short_side
 
 STEP, LARGE_STEP, LARGE_SIDE = 32, 48, 1024
 
@@ -35,6 +37,11 @@ class CropSets(Sampler):
         rows, columns = (np.arange(0, side - self.size + 1, step) for side in image.shape[:2])
         corners = np.stack(np.meshgrid(rows, columns, indexing="ij"), axis=2).reshape(-1, 2)
         return [{"crop_sets": self._crops(image, corners, draw)[None]} for draw in draws]
+
+    def cover(self, image: Tensor) -> dict[str, Tensor]:
+        sides = image.shape[-2:]
+        image = covering.resized(image, short_sided(sides, min(self.largest_short_side, *sides)))
+        return {"crop_sets": covering.tiles(image, self.size).movedim(1, 0)[None]}
 
     def _crops(self, image: Frame, corners: np.ndarray, draw: Draw) -> np.ndarray:
         if draw is None:

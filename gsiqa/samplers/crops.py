@@ -6,8 +6,10 @@ from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import PositiveInt
+from torch import Tensor
 
 from gsiqa.media.base import Frame, Kind, Media
+from gsiqa.samplers import covering
 from gsiqa.samplers.base import Draw, Sampler, Views
 from gsiqa.samplers.cuts import resized
 
@@ -37,6 +39,13 @@ class Crops(Sampler):
         if self.short_side:
             image = with_short_side(image, self.short_side)
         return [{"crops": self._crops(image, draw)} for draw in draws]
+
+    def cover(self, image: Tensor) -> dict[str, Tensor]:
+        if self.short_side:
+            image = covering.resized(image, short_sided(image.shape[-2:], self.short_side))
+        if self.eval_crops == "whole":
+            return {"crops": covering.at_least(image, SMALLEST_WHOLE)}
+        return {"crops": covering.tiles(image, self.size)}
 
     def _crops(self, image: Frame, draw: Draw) -> np.ndarray:
         if draw is None and self.eval_crops == "whole":
@@ -75,10 +84,13 @@ def at_least(image: Frame, size: int) -> Frame:
     lack = [max(0, size - side) for side in image.shape[:2]]
     if not any(lack):
         return image
-    return np.pad(image, [*((n // 2, n - n // 2) for n in lack), (0, 0)], mode="symmetric")
+    return np.pad(image, [*map(covering.halves, lack), (0, 0)], mode="symmetric")
 
 
 def with_short_side(image: Frame, side: int) -> Frame:
+    return resized(image, *short_sided(image.shape[:2], side), antialias=True)
+
+
+def short_sided(sides: Sequence[int], side: int) -> tuple[int, int]:
     """As torchvision's `Resize` does it, which rounds the long side down."""
-    height, width = (side * length // min(image.shape[:2]) for length in image.shape[:2])
-    return resized(image, height, width, antialias=True)
+    return side * sides[0] // min(sides), side * sides[1] // min(sides)

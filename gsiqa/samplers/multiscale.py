@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+import torch
+import torch.nn.functional as F
 from pydantic import PositiveInt
+from torch import Tensor
 
 from gsiqa.media.base import Frame, Kind, Media
+from gsiqa.samplers import covering
 from gsiqa.samplers.base import Draw, Rgb, Sampler, Views
 from gsiqa.samplers.crops import GOLDEN, mirrored
 from gsiqa.samplers.cuts import resized
@@ -36,9 +40,32 @@ class Multiscale(Sampler):
 
     def sample(self, media: Media, draws: Sequence[Draw]) -> list[Views]:
         (image,) = media.frames([0])
-        small = [_with_long_side(image, side) for side in sorted(self.long_sides)]
+        # Bicubic without antialiasing, as in the PyTorch port whose weights can be imported.
+        sizes = self._small_sizes(image.shape[:2])
+        small = [resized(image, *size, antialias=False, mode="bicubic") for size in sizes]
         scales = [_tiles(each) for each in (*small, image)]
         return [self._views(scales, draw) for draw in draws]
+
+    def cover(self, image: Tensor) -> dict[str, Tensor]:
+        sizes = self._small_sizes(image.shape[-2:])
+        small = [F.interpolate(image, size, mode="bicubic") for size in sizes]
+        patches, places = [], []
+        for scale, each in enumerate((*small, image), 1):
+            top_and_bottom, sides = (covering.halves(-side % PATCH) for side in each.shape[-2:])
+            padded = F.pad(each[0], [*sides, *top_and_bottom])
+            tiles = padded.unfold(1, PATCH, PATCH).unfold(2, PATCH, PATCH)
+            rows, columns = tiles.shape[1:3]
+            row, column = np.divmod(np.arange(rows * columns), columns)
+            patches.append(tiles.flatten(1, 2))
+            places.append(torch.from_numpy(_places(scale, row, column, rows, columns)))
+        return {
+            "patches": torch.cat(patches, dim=1)[None],
+            "places": torch.cat(places)[None].to(image.device),
+        }
+
+    def _small_sizes(self, sides: Sequence[int]) -> list[tuple[int, int]]:
+        zooms = (long / max(sides) for long in sorted(self.long_sides))
+        return [(max(1, round(sides[0] * z)), max(1, round(sides[1] * z))) for z in zooms]
 
     def _views(self, scales: list[np.ndarray], draw: Draw) -> Views:
         flipped = draw is not None and self.flip and draw.random() < 0.5
@@ -50,8 +77,7 @@ class Multiscale(Sampler):
                 self._some(chosen, draw) if scale == SCALES else chosen, columns
             )
             patches.append(tiles[row, columns - 1 - column if flipped else column])
-            cells = _on_grid(row, rows), _on_grid(column, columns)
-            places.append(np.stack([np.full_like(row, scale), *cells], axis=1))
+            places.append(_places(scale, row, column, rows, columns))
         pixels = np.concatenate(patches)[None]
         return {
             "patches": mirrored(pixels) if flipped else pixels,
@@ -68,17 +94,15 @@ class Multiscale(Sampler):
         return np.sort(np.argsort(GOLDEN * patches % 1)[:most])
 
 
-def _with_long_side(image: Frame, side: int) -> Frame:
-    """Bicubic without antialiasing, as in the PyTorch port whose weights can be imported."""
-    height, width = (max(1, round(n * (side / max(image.shape[:2])))) for n in image.shape[:2])
-    return resized(image, height, width, antialias=False, mode="bicubic")
-
-
 def _tiles(image: Frame) -> np.ndarray:
     """(rows, columns, PATCH, PATCH, 3), with the image in the middle of them."""
     lack = [-side % PATCH for side in image.shape[:2]]
-    padded = np.pad(image, [*((n // 2, n - n // 2) for n in lack), (0, 0)], constant_values=GREY)
+    padded = np.pad(image, [*map(covering.halves, lack), (0, 0)], constant_values=GREY)
     return padded.reshape(len(padded) // PATCH, PATCH, -1, PATCH, 3).swapaxes(1, 2)
+
+
+def _places(scale: int, row: np.ndarray, column: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    return np.stack([np.full_like(row, scale), _on_grid(row, rows), _on_grid(column, columns)], 1)
 
 
 def _on_grid(index: np.ndarray, count: int) -> np.ndarray:

@@ -74,3 +74,6 @@ class WholeFrames(WholeClips):
     kind: ClassVar[Kind] = "image"
     clips: PositiveInt = 8
     run: PositiveInt = 1
+
+    def cover(self, image: Tensor) -> dict[str, Tensor]:
+        return {"frames": image[:, :, None]}

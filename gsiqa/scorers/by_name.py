@@ -13,6 +13,7 @@ from gsiqa.metrics.pyiqa import Pyiqa
 from gsiqa.scorers.base import Scorer, ScorerInfo
 from gsiqa.scorers.endpoint import EndpointScorer, EndpointWordScorer
 from gsiqa.scorers.fused import FusedScorer
+from gsiqa.scorers.learned import LearnedScorer
 from gsiqa.scorers.metric import MetricScorer
 from gsiqa.scorers.mllm import MllmScorer
 from gsiqa.scorers.settings import Settings
@@ -80,9 +81,6 @@ def _through(route: str, model: str, settings: Settings) -> Scorer:
 
 
 def _learned(path: Path, settings: Settings) -> Scorer:
-    # The networks' libraries take seconds to import.
-    from gsiqa.scorers.learned import LearnedScorer
-
     stored = checkpoint.read(path)
     opener = settings.opener_for(stored.card.preparation)
     return LearnedScorer(stored, settings.device, settings.precision, opener, settings.workers)

@@ -11,8 +11,9 @@ from torch.utils.checkpoint import checkpoint
 from gsiqa.errors import GsiqaError
 from gsiqa.inference import in_chunks
 from gsiqa.metrics.base import Picture
+from gsiqa.samplers.base import Sampler
+from gsiqa.samplers.covering import resized
 from gsiqa.scorers.base import Scorer
-from gsiqa.scorers.covering import covering_views, covers
 from gsiqa.scorers.learned import LearnedScorer
 from gsiqa.scorers.metric import MetricScorer
 
@@ -22,7 +23,7 @@ Images = Float[Tensor, "batch 3 height width"]
 def loss_of(scorer: Scorer) -> "Loss":
     if isinstance(scorer, MetricScorer) and scorer.metric.perfect is not None:
         return MetricLoss(scorer)
-    if isinstance(scorer, LearnedScorer) and covers(scorer.sampler):
+    if isinstance(scorer, LearnedScorer) and type(scorer.sampler).cover is not Sampler.cover:
         return NetworkLoss(scorer)
     raise GsiqaError(
         f"{scorer.info.name} has no gradient over the whole image, so it cannot be a loss. "
@@ -91,8 +92,13 @@ class NetworkLoss(Loss):
         scores = scores.sigmoid() if self.to_scale.sigmoid else scores
         return -scores if self.info.higher_is_better else scores
 
-    def _raw(self, image: Tensor) -> Tensor:
-        chunks = in_chunks(covering_views(self.sampler, self.preparation, image), image.device)
+    def _raw(self, pixels: Tensor) -> Tensor:
+        """`pixels` has the reference's channels behind the render's, if the sampler uses one."""
+        each = Picture(pixels.unflatten(0, (-1, 3))).normalised(self.sampler.mean, self.sampler.std)
+        size = self.preparation.size_of(*pixels.shape[-2:])
+        views = self.sampler.cover(resized(each.flatten(0, 1)[None], size, "bicubic"))
+        assert views is not None
+        chunks = in_chunks(views, pixels.device)
         if len(chunks) == 1:
             return self._score(chunks[0]).mean()
         # Run again in the backward pass, so that memory does not grow with the image.

@@ -10,11 +10,10 @@ import numpy as np
 from jaxtyping import Float32, UInt8
 from numba import njit
 
+from gsiqa.colours import Colour
 from gsiqa.splat import project as p
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.gaussians import Gaussians
-
-Colour = tuple[float, float, float]
 
 TILE = 32
 BATCH = 16384

@@ -5,15 +5,14 @@ from pathlib import Path
 
 import numpy as np
 from jaxtyping import UInt8
-from PIL import ImageColor
 
-from gsiqa.errors import GsiqaError
+from gsiqa.colours import Colour, colour_of
 from gsiqa.hardware import cores
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.files import read_splat
 from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.orbit import around_gaussians
-from gsiqa.splat.render import Colour, render, to_bytes
+from gsiqa.splat.render import render, to_bytes
 
 VIEWS = 8
 SIZE = (768, 576)
@@ -46,13 +45,3 @@ def pictures(
     # Each thread bins every splat, so many threads gain little more.
     threads = min(cores(), 8)
     return (to_bytes(render(gaussians, camera, background, threads)) for camera in cameras)
-
-
-def colour_of(name: str) -> Colour:
-    try:
-        red, green, blue = ImageColor.getrgb(name)[:3]
-    except ValueError:
-        raise GsiqaError(
-            f"The background {name!r} is not a colour such as white or '#808080'."
-        ) from None
-    return red / 255, green / 255, blue / 255

@@ -45,13 +45,9 @@ def p1401(
         for name, test in tests.items():
             first, second = (getattr(figures(each, keep.tobytes()), name) for each in (a, b))
             undefined = math.isnan(first + second)
-            p = (
-                math.nan
-                if undefined
-                else 1.0
-                if first == second
-                else test(first, second, keep.sum())
-            )
+            p = math.nan if undefined else 1.0
+            if not undefined and first != second:
+                p = test(first, second, keep.sum())
             row |= {f"{name}_a": first, f"{name}_b": second, f"p1401_{name}_p": p}
         rows.append(row)
     return pd.DataFrame(rows, index=pairs.index)

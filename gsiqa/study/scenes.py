@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from gsiqa.colours import colour_of
 from gsiqa.errors import GsiqaError
 from gsiqa.media.base import Frame, Preparation
 from gsiqa.media.encode import write_png
@@ -15,7 +16,6 @@ from gsiqa.seeds import digest
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.camera_files import CameraSet, read_cameras
 from gsiqa.splat.gaussians import Gaussians
-from gsiqa.splat.views import colour_of
 from gsiqa.study.folder import Scene, SceneRecord
 from gsiqa.study.pictures import named_pictures
 from gsiqa.study.shots import ORBIT_FRAMES, Cameras, Framing, check_in_view, shoot

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from gsiqa.colours import colour_of
 from gsiqa.errors import GsiqaError
 from gsiqa.hardware import cores
 from gsiqa.media.base import MAX_PIXELS
@@ -14,7 +15,7 @@ from gsiqa.splat.camera import Camera
 from gsiqa.splat.camera_files import CameraSet
 from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.project import project
-from gsiqa.splat.views import colour_of, pictures
+from gsiqa.splat.views import pictures
 from gsiqa.study.names import file_name
 
 ORBIT_FRAMES = 600

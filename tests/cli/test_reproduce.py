@@ -9,7 +9,8 @@ import torch
 from PIL import Image
 from scipy import stats
 
-from gsiqa.cli import main, reproduce_row
+from gsiqa.cli import main
+from gsiqa.cli.commands import reproduce_row
 from gsiqa.tables.write import read_csv
 from gsiqa.training.module import QualityModule
 from tests import commands

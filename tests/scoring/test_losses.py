@@ -7,8 +7,6 @@ import gsiqa
 from gsiqa import registry
 from gsiqa.catalogue import METRICS
 from gsiqa.cli.config import compose_recipe, model_names
-from gsiqa.media.base import Preparation
-from gsiqa.scorers.covering import covering_views
 from tests import commands
 from tests.scoring.pictures import damaged, scene, tensor
 
@@ -69,7 +67,7 @@ def test_every_image_model_takes_its_covering_views(model):
         if weight.ndim > 1 and not weight.any():  # An untrained head is flat.
             weight.normal_(std=0.01)
     pixels = tensor(scene(0, 150, 170))[0].requires_grad_()
-    network(**covering_views(sampler, Preparation(), pixels)).score.mean().backward()
+    network(**sampler.cover(pixels[None] - 0.5)).score.mean().backward()
     assert torch.nn.functional.max_pool2d(pixels.grad.abs(), 16).sum(0).all()
 
 

@@ -39,7 +39,6 @@ def test_scenes_without_references_are_measured_on_their_best_stimulus(tmp_path)
 
 def test_no_study_command_imports_torch():
     modules = ["viewpoints", "render", "compress", "join", "levels", "rate", "mos", "describe"]
-    code = (
-        f"import sys, {', '.join(f'gsiqa.cli.{m}' for m in modules)}; exit('torch' in sys.modules)"
-    )
+    imports = ", ".join(f"gsiqa.cli.commands.{module}" for module in modules)
+    code = f"import sys, {imports}; exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -2,13 +2,14 @@
 
 from argparse import ArgumentParser
 from collections.abc import Callable
-from pathlib import Path
+
+from gsiqa.cli.arguments.values import table_file
 
 NewCommand = Callable[[str, str, str], ArgumentParser]
-"""Takes the command's name, the module of `gsiqa.cli` whose `run` it calls, and its summary."""
+"""Takes the command's name, its module in `gsiqa.cli.commands`, and its summary."""
 
 
 def add_out(command: ArgumentParser) -> None:
     command.add_argument(
-        "--out", type=Path, metavar="FILE", help="also write the table: .csv, .md or .tex"
+        "--out", type=table_file, metavar="FILE", help="also write the table: .csv, .md or .tex"
     )

@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from gsiqa.cli.arguments import NewCommand, add_out
+from gsiqa.cli.arguments.values import table_file
 
 
 def add(command: NewCommand) -> None:
@@ -14,7 +15,10 @@ def add(command: NewCommand) -> None:
     summarize.add_argument("runs", nargs="+", type=Path, metavar="RUN", help="a run or a sweep")
     add_out(summarize)
     summarize.add_argument(
-        "--predictions", type=Path, metavar="FILE", help="write the out-of-fold predictions as CSV"
+        "--predictions",
+        type=table_file,
+        metavar="FILE",
+        help="write the out-of-fold predictions as CSV",
     )
 
     importing = command("import-weights", "import_weights", "Convert an authors' checkpoint.")

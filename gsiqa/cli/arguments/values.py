@@ -3,6 +3,7 @@
 import re
 from argparse import ArgumentTypeError
 from collections.abc import Callable
+from pathlib import Path
 
 MAX_SIDE = 8192
 
@@ -36,3 +37,10 @@ def assignment(text: str) -> tuple[str, str]:
     if not name or not value:
         raise ArgumentTypeError(f"{text!r} needs the form NAME=VALUE")
     return name, value
+
+
+def table_file(text: str) -> Path:
+    """CSV under such a name would open in no program."""
+    if Path(text).suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".tsv"):
+        raise ArgumentTypeError(f"{text}: tables are written as .csv, .md or .tex")
+    return Path(text)

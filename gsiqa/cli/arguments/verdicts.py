@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from gsiqa.cli.arguments import NewCommand
-from gsiqa.cli.arguments.values import assignment
+from gsiqa.cli.arguments.values import assignment, table_file
 
 
 def add(command: NewCommand) -> None:
@@ -67,7 +67,11 @@ def _add_shared(command: ArgumentParser) -> None:
 
     writing = command.add_argument_group("writing")
     _add_list(
-        writing, "--out", "FILE", "the table as CSV, Markdown (.md) or LaTeX (.tex)", type=Path
+        writing,
+        "--out",
+        "FILE",
+        "the table as CSV, Markdown (.md) or LaTeX (.tex)",
+        type=table_file,
     )
     writing.add_argument(
         "--report",

@@ -1,5 +1,6 @@
 """What SplatQA measures in each 32-pixel cell. Nothing here is learned from labels."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -34,6 +35,11 @@ class Measure(nn.Module):
     def __init__(self, backbone: str) -> None:
         super().__init__()
         self.trunk = MobileStages(backbone)
+        self._kept: list[Tensor] | None = None
+        """When scoring: the last reference, and then its maps."""
+
+    def fold(self) -> None:
+        self._kept = []
 
     def forward(self, clips: Clips) -> Cells:
         frames = clips.transpose(1, 2).flatten(0, 1)
@@ -43,7 +49,7 @@ class Measure(nn.Module):
             return means.float().unflatten(0, (len(clips), -1))
 
         means, apart, unsteady = [], [], []
-        references = self.trunk(frames[:, 3:]) if frames.shape[1] == 6 else None
+        references = self._of_reference(frames[:, 3:]) if frames.shape[1] == 6 else None
         for maps, stride in zip(self.trunk(frames[:, :3]), self.trunk.strides, strict=True):
             means.append(_evened(own := in_cells(maps, stride)))
             if references is None:
@@ -57,6 +63,14 @@ class Measure(nn.Module):
             unsteady.append(_unsteadiness(own - other) / _contrast(other))
         nearby = apart[-1] if references is None else _nearest(own, other) / _contrast(other)
         return Cells(torch.cat(means, dim=2), torch.cat([*apart, nearby, *unsteady], dim=2))
+
+    def _of_reference(self, frames: Tensor) -> Iterator[Tensor]:
+        """The renders of one still come in a row. A video's clips never repeat."""
+        if self._kept is None or len(frames) > 1:
+            return self.trunk(frames)
+        if not (self._kept and torch.equal(self._kept[0], frames)):
+            self._kept = [frames, *self.trunk(frames)]
+        return iter(self._kept[1:])
 
 
 def _evened(cells: Grid) -> Grid:

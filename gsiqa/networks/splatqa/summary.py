@@ -7,11 +7,11 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from gsiqa.networks.splatqa.cells import Cells, Clips, Grid, Measure, damage_width
+from gsiqa.samplers.crops import GOLDEN
 
 SAMPLED_CELLS = 64
 POWERS = (1, 2)
 """Of the squared distances before their mean. The second lets the worst regions count most."""
-GOLDEN = 0.6180339887498949
 TINY = 1e-12
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gsiqa.cli.verdict import Options, size_of
+from gsiqa.cli.commands.verdict import Options, size_of
 from gsiqa.errors import GsiqaError
 from gsiqa.verdicts import codec_tables
 from gsiqa.verdicts.codecs import Benchmark

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gsiqa.cli.verdict import Options, directions_of, size_of
+from gsiqa.cli.commands.verdict import Options, directions_of, size_of
 from gsiqa.errors import GsiqaError
 from gsiqa.stats import paired
 from gsiqa.stats.bootstrap import MIN_SCENES

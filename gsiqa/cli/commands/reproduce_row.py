@@ -1,8 +1,8 @@
 """One row of a paper's table: an ordinary run for each split, and a record of how it went."""
 
+import gc
 import json
 import shutil
-import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -71,16 +71,13 @@ class Row:
                 try:
                     self._run_once(folder, split, overrides)
                 except Exception as error:
-                    expected = isinstance(error, GsiqaError)
-                    cause = str(error) if expected else f"{type(error).__name__}: {error}"
-                    details = cause if expected else traceback.format_exc()
-                    write_text(folder / run_folder.FAILURE, details)
-                    self._note(failure=cause)
+                    run_folder.write_failure(folder, self._title(split), error)
+                    self._note(failure=(cause := run_folder.cause_of(error)))
                     say(f"{self.folder.name} could not run: {cause}")
                     return
 
     def _run_once(self, folder: Path, split: Split, overrides: list[str]) -> None:
-        record, title = self.record(), f"{self.folder.name}, split {split.describe()}"
+        record, title = self.record(), self._title(split)
         earlier = record["settings"].get(folder.name, [])
         if self.finished(split):
             other = f", with other settings: {' '.join(earlier) or 'none'}" * (earlier != overrides)
@@ -97,7 +94,11 @@ class Row:
             shutil.rmtree(folder, ignore_errors=True)
         settings = record["settings"] | {folder.name: overrides}
         self._note(scorer=self.scorer, settings=settings, failure="")
+        gc.collect()  # the last run's network
         launch(train_job.run if self.trained else eval_job.run, request)
+
+    def _title(self, split: Split) -> str:
+        return f"{self.folder.name}, split {split.describe()}"
 
     def _note(self, **changes: object) -> None:
         write_text(self.folder / RECORD, json.dumps(self.record() | changes, indent=2))

@@ -36,8 +36,7 @@ def _route(route: str) -> list[str]:
 def _model(name: str) -> list[str]:
     recipe = compose_recipe(name)
     starts = [value for key, value in recipe["network"].items() if key.endswith("backbone")]
-    weights = "train or import" + f"; starts from {' and '.join(dict.fromkeys(starts))}" * any(
-        starts
-    )
+    start = f"; starts from {' and '.join(dict.fromkeys(starts))}" * any(starts)
     kind = registry.samplers.get(recipe["sampler"]["name"]).kind
-    return [name, kind, "no", "as its labels", weights, "a model to train"]
+    reference = "optional" if "reference" in recipe["sampler"] else "no"
+    return [name, kind, reference, "as its labels", f"train{start}", "a model to train"]

@@ -10,6 +10,7 @@ import pandas as pd
 from gsiqa.datasets.stimuli import StimulusTable
 from gsiqa.datasets.votes import VoteReading, Votes, read_votes
 from gsiqa.errors import GsiqaError
+from gsiqa.files import refuse_overwriting
 from gsiqa.manifest import COMPUTED
 from gsiqa.study import TABLE
 from gsiqa.study.labels import described_by, rated_references
@@ -37,8 +38,7 @@ def run(
 ) -> None:
     if table is None and votes[0].is_dir() and (votes[0] / ".." / TABLE).is_file():
         table = Path(os.path.normpath(votes[0] / ".." / TABLE))
-    if out and out.resolve() in [path.resolve() for path in (*votes, table) if path]:
-        raise GsiqaError(f"--out {out} would overwrite what is being read.")
+        refuse_overwriting([table], filter(None, [out]))
     if out and out.resolve().parent in [path.resolve() for path in votes]:
         raise GsiqaError(f"--out {out} is among the votes, and would be read as votes next time.")
     found = read_votes(votes, VoteReading(**reading))

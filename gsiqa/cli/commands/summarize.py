@@ -18,12 +18,7 @@ def run(runs: list[Path], out: Path | None, predictions: Path | None) -> None:
     finished, left_out = [], []
     for folder in _run_folders(runs):
         if (folder / run_folder.FAILURE).exists():
-            arguments, *cause = (
-                (folder / run_folder.FAILURE).read_text("utf-8").strip().splitlines()
-            )
-            left_out.append(
-                f"{folder} ({arguments}) failed: {cause[-1 if 'Traceback' in cause[0] else 0]}"
-            )
+            left_out.append(f"{folder} {run_folder.read_failure(folder)}")
         elif not run_folder.finished(folder):
             left_out.append(f"{folder} has not finished")
         elif not (folder / run_folder.HISTORY).exists():

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from gsiqa import catalogue
-from gsiqa.cli.verdict import Options, directions_of, flags_of, size_of
+from gsiqa.cli.commands.verdict import Options, directions_of, flags_of, size_of
 from gsiqa.errors import GsiqaError
 from gsiqa.evaluation import metrics_table
 from gsiqa.fusion import Fusion, write_fusion
@@ -30,7 +30,6 @@ def run(
     **shared: Any,
 ) -> None:
     options = Options(**shared)
-    options.protect([*options.tables, *filter(None, [test])], save, options.report, *options.out)
     if fold and (test or test_scene):
         raise GsiqaError("--fold chooses the test scenes, as do --test and --test-scene. Give one.")
     if save and save.suffix.lower() != ".json":

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gsiqa.cli import run_folder
-from gsiqa.cli.reproduce_row import Row
+from gsiqa.cli.commands.reproduce_row import Row
 from gsiqa.errors import GsiqaError
 from gsiqa.evaluation import metrics_table
 from gsiqa.manifest import COMPUTED, Manifest

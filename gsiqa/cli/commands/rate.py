@@ -1,18 +1,15 @@
 """`gsiqa rate`."""
 
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from waitress import create_server
 
 from gsiqa.datasets.stimuli import StimulusTable
 from gsiqa.errors import GsiqaError
+from gsiqa.files import locked
 from gsiqa.media.base import Preparation
 from gsiqa.media.opener import Opener
-from gsiqa.splat.views import colour_of
 from gsiqa.study.rating import plan
 from gsiqa.study.rating.pairs import Pairs
 from gsiqa.study.rating.server import HOST, application
@@ -35,7 +32,6 @@ def run(
     port: int,
     seed: int,
 ) -> None:
-    colour_of(background)
     pairs = Pairs(Opener(Preparation(background=background)))
     listed = _items(StimulusTable.read(table, root, columns, sheet))
     if practice_table:
@@ -53,7 +49,8 @@ def run(
     items = [item for item in items if not groups or item.group in groups]
 
     folder = votes or table.parent / "votes"
-    with _sole_writer(folder):
+    # Two servers would each write a rater's file from their own copy of it.
+    with locked(folder / ".votes", f"Another gsiqa rate is taking votes into {folder}."):
         pairs.prepare([*examples, *items])
         app = application(Sittings([*examples, *items], folder, seed), pairs)
         try:
@@ -72,19 +69,3 @@ def run(
 
 def _items(stimuli: StimulusTable) -> list[plan.Item]:
     return plan.items_of(stimuli.manifest(labelled=False), stimuli.root)
-
-
-@contextmanager
-def _sole_writer(folder: Path) -> Iterator[None]:
-    """Two servers would each write a rater's file from their own copy of it."""
-    lock = FileLock(folder / ".lock", blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise GsiqaError(f"Another gsiqa rate is taking votes into {folder}.") from None
-    except OSError as error:
-        raise GsiqaError(f"Cannot write in {folder}: {error.strerror}. See --votes.") from error
-    try:
-        yield
-    finally:
-        lock.release()

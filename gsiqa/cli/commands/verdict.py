@@ -10,6 +10,7 @@ import pandas as pd
 from gsiqa.cli.run_folder import METRICS, PREDICTIONS
 from gsiqa.errors import GsiqaError
 from gsiqa.evaluation import SEEN_ROWS, SHARED_SCENES
+from gsiqa.files import refuse_overwriting
 from gsiqa.manifest import COMPUTED
 from gsiqa.tables.read import read_table
 from gsiqa.tables.typeset import counted, write_table
@@ -37,19 +38,13 @@ class Options:
         for name in self.lower_is_better:
             if all_named(name, self.higher_is_better):
                 raise GsiqaError(f"{name} is declared both lower and higher is better.")
-        self.protect(self.tables, *self.out, self.report)
-
-    @staticmethod
-    def protect(inputs: Sequence[Path], *outputs: Path | None) -> None:
-        for path in filter(None, outputs):
-            if path.is_file() and any(each.exists() and path.samefile(each) for each in inputs):
-                raise GsiqaError(f"{path} is a table to read, so it will not be overwritten.")
 
     def read(self, paths: Sequence[Path] = (), **changes: Any) -> ScoreTable:
         directions = dict.fromkeys(self.lower_is_better, False)
         directions |= dict.fromkeys(self.higher_is_better, True)
         given = Reading(self.scorer, columns=dict(self.column), only=self.only, sheet=self.sheet)
         paths = [p / PREDICTIONS if p.is_dir() else p for p in paths or self.tables]
+        refuse_overwriting(paths, self.out)
         table = read_scores(paths, replace(given, directions=directions, **changes))
         return table.noting(*(note for path in paths for note in _overlaps(path)))
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from gsiqa.cli.verdict import Options, directions_of, flags_of, size_of
+from gsiqa.cli.commands.verdict import Options, directions_of, flags_of, size_of
 from gsiqa.evaluation import metrics_table
 from gsiqa.verdicts.table import ScoreTable
 

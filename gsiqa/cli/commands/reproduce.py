@@ -11,10 +11,10 @@ from omegaconf.errors import OmegaConfBaseException
 from gsiqa.catalogue import METRICS
 from gsiqa.cli import data
 from gsiqa.cli.cluster import launched_by_cluster
+from gsiqa.cli.commands.reproduce_results import outcome_of
+from gsiqa.cli.commands.reproduce_row import Row
 from gsiqa.cli.config import Config, key_of, model_names
 from gsiqa.cli.console import one_message
-from gsiqa.cli.reproduce_results import outcome_of
-from gsiqa.cli.reproduce_row import Row
 from gsiqa.cli.results import notes_on
 from gsiqa.errors import GsiqaError, unknown
 from gsiqa.manifest import Manifest

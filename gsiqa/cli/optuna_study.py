@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import optuna
-from filelock import FileLock, Timeout
 from hydra.core.utils import JobStatus
 from hydra.plugins.sweeper import Sweeper
 from optuna.storages.journal import JournalFileBackend, JournalStorage
@@ -17,6 +16,7 @@ from optuna.trial import FrozenTrial, TrialState
 
 from gsiqa.cli.search_space import search_space
 from gsiqa.errors import GsiqaError
+from gsiqa.files import locked
 from gsiqa.progress import say
 
 JOURNAL = "study.journal"
@@ -34,18 +34,13 @@ def run_study(
     assert sweeper.config is not None
     folder = Path(sweeper.config.hydra.sweep.dir)
     space, fixed = search_space(spaces.get(sweeper.config.network.name, {}), arguments)
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(folder / ".lock", timeout=0):
-            study = _open(folder, seed, [*sorted(fixed), *map(str, sorted(space.items()))])
-            for interrupted in study.get_trials(states=[TrialState.RUNNING]):
-                _run(sweeper, study, [interrupted], fixed, space)
-            while (left := n_trials - len(study.trials)) > 0:
-                asked = [study.ask(space).number for _ in range(min(max(1, n_jobs), left))]
-                _run(sweeper, study, [study.trials[number] for number in asked], fixed, space)
-    except Timeout:
-        raise GsiqaError(f"Another sweep is still writing to {folder}.") from None
-
+    with locked(folder / ".study", f"Another sweep is still writing to {folder}."):
+        study = _open(folder, seed, [*sorted(fixed), *map(str, sorted(space.items()))])
+        for interrupted in study.get_trials(states=[TrialState.RUNNING]):
+            _run(sweeper, study, [interrupted], fixed, space)
+        while (left := n_trials - len(study.trials)) > 0:
+            asked = [study.ask(space).number for _ in range(min(max(1, n_jobs), left))]
+            _run(sweeper, study, [study.trials[number] for number in asked], fixed, space)
     done = len(study.get_trials(states=[TrialState.COMPLETE]))
     if not done:
         raise GsiqaError(f"No trial gave a validation SRCC. `gsiqa summarize {folder}` says why.")
