@@ -1,5 +1,6 @@
 """`train.py` and `eval.py`: Hydra's command line, then a job on plain values."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -33,6 +34,8 @@ def evaluate() -> None:
 
 def _run(name: str, job: Callable[[DictConfig], float | None]) -> None:
     prepare_process()
+    if "--info" in sys.argv:  # which Hydra answers through its log
+        logging.disable(logging.NOTSET)
     # Hydra then raises its errors to us, where it would print a traceback.
     os.environ["HYDRA_FULL_ERROR"] = "1"
     with one_message(HydraException, OmegaConfBaseException), suggesting():

@@ -20,7 +20,7 @@ FORMAT_VERSION = 1
 """Of the files of `gsiqa rate`. Each row carries it, so that it survives their being joined."""
 SCRIPT = "script"
 """The `cast_by` of a vote from an automated browser."""
-MAX_VOTES = 5_000_000
+MAX_VOTES, LARGEST_VOTE = 5_000_000, 1e9
 
 
 @dataclass(frozen=True)
@@ -97,6 +97,7 @@ def _read_file(path: Path, reading: VoteReading) -> Votes:
         notes.append(f"{path.name}: left out as totals or means: {', '.join(sorted(totals))}.")
     votes = votes[~is_total]
     values, faults = numbers_with_gaps(votes["vote"])
+    faults |= dict.fromkeys(votes.index[values.abs() > LARGEST_VOTE], "no scale goes that far")
     for role in ("id", "rater"):
         faults |= dict.fromkeys(votes.index[(votes[role] == "") & values.notna()], f"no {role}")
     if faults:

@@ -54,7 +54,7 @@ def read_cameras(path: Path) -> CameraSet:
         raise GsiqaError(f"Cannot read cameras from {path}: {place}: {first['msg']}.") from None
     except OSError as error:
         raise GsiqaError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
+    except (ValueError, OverflowError, RecursionError) as error:
         raise GsiqaError(f"Cannot read cameras from {path}: {str(error).rstrip('.')}.") from error
 
 

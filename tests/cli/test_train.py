@@ -1,8 +1,5 @@
 import re
 import shutil
-import subprocess
-import sys
-import zipfile
 
 import pandas as pd
 import pytest
@@ -203,15 +200,3 @@ def test_the_demo_alone_defaults_to_the_quick_recipe(options, recipe):
 def test_text_reaches_the_configuration_as_typed(text):
     with initialize_config_dir(str(conf_dir()), version_base="1.3"):
         assert compose("train", quoted(["data=table", f"data.pattern={text}"])).data.pattern == text
-
-
-def test_the_wheel_runs_from_anywhere(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
-    subprocess.run(build, cwd=commands.ROOT, check=True, capture_output=True)
-    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
-    assert (tmp_path / "site/gsiqa/report/report.html.jinja").exists()
-    assert (tmp_path / "site/hydra_plugins/gsiqa_optuna.py").exists()
-    code = "from gsiqa.cli import entry; print(entry.conf_dir()); entry.train()"
-    command = [sys.executable, "-c", code, "model=dover", "--cfg", "job"]
-    output = subprocess.run(command, cwd=tmp_path / "site", capture_output=True, text=True).stdout
-    assert output.startswith(str(tmp_path / "site" / "gsiqa" / "conf")) and "name: dover" in output

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import torch
 
+from gsiqa.datasets.votes import VoteReading, read_votes
 from gsiqa.errors import GsiqaError
 from gsiqa.fusion import Fusion, read_fusion, write_fusion
 from gsiqa.media.opener import Opener
@@ -110,3 +111,13 @@ def test_parsers_on_damaged_files(samples, name):
     PARSERS[name](samples / name)
     assert refusals(samples / name, PARSERS[name], 10 * ROUNDS) > 0
     (samples / name).write_bytes(sound)
+
+
+def test_numbers_that_would_overflow_are_refused(samples, tmp_path):
+    lens = (samples / "transforms.json").read_text().replace('"w": 48', f'"w": {"9" * 400}')
+    (tmp_path / "transforms.json").write_text(lens)
+    with pytest.raises(GsiqaError, match="too large"):
+        read_cameras(tmp_path)
+    (tmp_path / "votes.csv").write_text("id,s1,s2\na,1e308,1e308\n")
+    with pytest.raises(GsiqaError, match="row 2, s1: no scale"):
+        read_votes([tmp_path / "votes.csv"], VoteReading())
