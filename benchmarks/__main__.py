@@ -6,12 +6,15 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pandas as pd
 
-from benchmarks import metrics, models, plumbing, verdicts
+from benchmarks import commands, metrics, models, plumbing, study, verdicts
 from gsiqa.cli.config import model_names
 from gsiqa.tables.write import as_text
 
 HEADLINE = ["hyperiqa", "maniqa", "fastvqa", "dover"]
-TABLES = {"plumbing": plumbing.measure, "metrics": metrics.measure, "verdicts": verdicts.measure}
+TABLES = {
+    module.__name__.rpartition(".")[2]: module.measure
+    for module in (plumbing, metrics, verdicts, study, commands)
+}
 
 
 def main() -> None:

@@ -1,7 +1,5 @@
-"""Everything around the networks: tables, images, videos, the rasteriser and start-up."""
+"""Everything around the networks: tables, images, videos and the rasteriser."""
 
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -81,8 +79,3 @@ def _video() -> Timed:
 def _rest() -> Timed:
     scene, camera = build_scene("market", 0), orbit_camera(0, 1558, 1038)
     yield f"render {len(scene):,} Gaussians at 1558×1038", best_of(3, lambda: render(scene, camera))
-    command = [str(Path(sys.executable).with_name("gsiqa")), "--help"]
-    yield (
-        "gsiqa --help",
-        best_of(3, lambda: subprocess.run(command, capture_output=True, check=True)),
-    )

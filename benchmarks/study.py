@@ -1,19 +1,14 @@
-"""A study's slow steps at the benchmarks' sizes: python -m benchmarks.study [NAME...]."""
+"""A study's slow steps at the benchmarks' sizes."""
 
-import io
-import sys
 import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
-from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from gsiqa.cli.main import main
 from gsiqa.datasets.demo.scenes import build_scene, orbit_camera
 from gsiqa.hardware import cores
 from gsiqa.media.encode import write_x265
@@ -26,7 +21,6 @@ from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.render import render, to_bytes
 from gsiqa.study.rating.pairs import Pairs
 from gsiqa.study.rating.plan import Item
-from gsiqa.tables.write import as_text
 
 SIZE = (1237, 822)
 CAMERA = Camera.looking_at((3.5, 0, 0), (0, 0, 0), *SIZE, fov_degrees=55)
@@ -92,21 +86,6 @@ def videos(folder: Path) -> Iterator[Row]:
     copy().unlink()
 
 
-def scoring(folder: Path) -> Iterator[Row]:
-    rng = np.random.default_rng(0)
-    ids = np.repeat(np.arange(15_200), 15)
-    raters = np.tile(np.arange(15), 15_200) + 15 * (ids % 4)
-    votes = (ids % 9 + rng.normal(1, 1, len(ids))).round().clip(0, 10)
-    pd.DataFrame({"id": ids, "rater": raters, "vote": votes}).to_csv(folder / "v.csv", index=False)
-    with redirect_stdout(io.StringIO()):
-        row = timed(f"gsiqa mos, {len(ids):,} votes", lambda: main(["mos", str(folder / "v.csv")]))
-    yield row
-
-
-STEPS = {step.__name__: step for step in (drawing, coding, videos, scoring)}
-
-if __name__ == "__main__":
+def measure() -> list[Row]:
     with tempfile.TemporaryDirectory() as scratch:
-        rows = [row for name in sys.argv[1:] or STEPS for row in STEPS[name](Path(scratch))]
-    print(f"{cores()} core(s), pictures of {SIZE[0]}×{SIZE[1]}")
-    print(as_text(pd.DataFrame(rows)))
+        return [row for step in (drawing, coding, videos) for row in step(Path(scratch))]

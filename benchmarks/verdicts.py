@@ -88,7 +88,8 @@ def _outcomes(
 ) -> dict[str, bool]:
     pairs, draws = paired.compare(scores, labels, scenes), SceneDraws(scenes)
     a, b = (drawn.srcc(scores[name].to_numpy(), labels, draws) for name in scores)
-    (low, high), (lowest_gap, highest_gap) = bootstrap.interval(a), bootstrap.interval(a - b)
+    low, high = bootstrap.interval(a, bootstrap.reach_for(draws.size))
+    lowest_gap, highest_gap = bootstrap.interval(a - b)
     return {
         "called_different": pairs["p_corrected"][0] < paired.LEVEL,
         "by_percentiles": not lowest_gap <= 0 <= highest_gap,

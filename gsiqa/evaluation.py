@@ -12,7 +12,6 @@ from gsiqa.datasets.columns import LOWER_IS_BETTER
 from gsiqa.manifest import COMPUTED, FURTHER, Manifest
 from gsiqa.splits import belongs_to, subsets_present
 from gsiqa.stats.agreement import agreement
-from gsiqa.stats.bootstrap import MIN_SCENES
 
 if TYPE_CHECKING:
     from gsiqa.card import Seen
@@ -92,7 +91,7 @@ def metrics_table(
     turned: pd.DataFrame,
     flags: Mapping[str, Sequence[str]] | None = None,
     by: Sequence[str] = (),
-    fewest_scenes: int = MIN_SCENES,
+    plain_intervals: bool = False,
 ) -> pd.DataFrame:
     """`metrics.csv`, for scores that rise with `rows["mos"]`.
 
@@ -107,7 +106,7 @@ def metrics_table(
     for scorer in turned:
         scores = turned[scorer].to_numpy(float)
         for part, keep in parts.items():
-            found = agreement(scores[keep], labels[keep], scenes[keep], fewest_scenes)
+            found = agreement(scores[keep], labels[keep], scenes[keep], plain_intervals)
             found.note = "; ".join(filter(None, [*(flags or {}).get(scorer, ()), found.note]))
             records.append({"scorer": scorer, "subset": part, **asdict(found)})
     return pd.DataFrame(records)

@@ -14,6 +14,7 @@ from gsiqa.errors import GsiqaError, listing, path_suggestion
 from gsiqa.manifest import FURTHER, Manifest
 from gsiqa.media.base import Kind
 from gsiqa.media.opener import kind_of
+from gsiqa.tables.gaps import numbers_with_gaps
 from gsiqa.tables.numbers import parse_numbers
 
 Problems = dict[str, dict[int, str]]
@@ -82,7 +83,7 @@ def build_manifest(
         name = column.removeprefix(FURTHER)
         problems[f"Rows with no {name} score"] = rows["path"][cells[column] == ""].to_dict()
         rows[column], problems[f"{name} scores that are not numbers"] = parse_numbers(cells[column])
-    rows["size_mb"], problems["Sizes that cannot be read"] = parse_numbers(
+    rows["size_mb"], problems["Sizes that cannot be read"] = numbers_with_gaps(
         rows["size_mb"], may_be_thousands=True
     )
     problems["Rows with no file name"] = nameless.to_dict()

@@ -45,15 +45,18 @@ class Agreement:
 
 
 def agreement(
-    scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray, fewest_scenes: int = MIN_SCENES
+    scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray, plain: bool = False
 ) -> Agreement:
-    """`scores` must already be turned, by their declared direction, to rise with the labels."""
+    """`scores` must already be turned, by their declared direction, to rise with the labels.
+
+    `plain` gives the fusion paper's intervals: the central 95% of the draws, of any two scenes.
+    """
     usable = np.isfinite(scores) & np.isfinite(labels)
     scores, labels, scenes = scores[usable], labels[usable], scenes[usable]
     row = Agreement(n=len(scores), scenes=len(set(scenes)), missing=int((~usable).sum()))
     notes = [f"{row.missing} of {len(usable)} rows missing"] if row.missing else []
     if correlation.is_defined(scores, labels):
-        notes += _measure(row, scores, labels, scenes, fewest_scenes)
+        notes += _measure(row, scores, labels, scenes, plain)
     elif row.n < correlation.MIN_ROWS:
         notes.append("too few rows")
     else:
@@ -63,7 +66,7 @@ def agreement(
 
 
 def _measure(
-    row: Agreement, scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray, fewest_scenes: int
+    row: Agreement, scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray, plain: bool
 ) -> list[str]:
     row.srcc, row.plcc = correlation.srcc(scores, labels), correlation.plcc(scores, labels)
     row.krcc = correlation.krcc(scores, labels)
@@ -73,7 +76,7 @@ def _measure(
         notes.append(FIT_FAILED)
     else:
         row.plcc_fitted, row.rmse = correlation.plcc(fit.rising, labels), fit.rmse
-    if row.scenes < fewest_scenes:
+    if row.scenes < (2 if plain else MIN_SCENES):
         return [*notes, NO_INTERVAL]
 
     draws = SceneDraws(scenes)
@@ -87,8 +90,9 @@ def _measure(
         # The curve is fitted once, to all rows, and held through the draws.
         found["plcc_fitted"] = drawn.plcc(fit.rising, labels, draws)
         found["rmse"] = np.sqrt(draws.mean(np.square(fit.errors)))
+    reach = bootstrap.PLAIN_REACH if plain else bootstrap.reach_for(row.scenes)
     for name, values in found.items():
-        for end, value in zip(("low", "high"), bootstrap.interval(values), strict=True):
+        for end, value in zip(("low", "high"), bootstrap.interval(values, reach), strict=True):
             setattr(row, f"{name}_{end}", value)
     row.srcc_mean, row.plcc_mean = (float(np.nanmean(found[name])) for name in ("srcc", "plcc"))
     row.undefined_draws = int(np.isnan(found["srcc"]).sum())

@@ -12,8 +12,10 @@ import numpy as np
 import pandas as pd
 from jaxtyping import Float, Int
 from scipy import sparse
+from scipy.special import ndtr, ndtri, stdtrit
 
 DRAWS = 1000
+PLAIN_REACH = float(ndtri(0.975))
 MIN_SCENES = 5
 """Four scenes allow only 35 distinct draws, too few for a 95% interval."""
 _MOST_SCENES_CUBED = 160
@@ -87,8 +89,17 @@ def defined(values: np.ndarray) -> np.ndarray:
     return values[~np.isnan(values)]
 
 
-def interval(values: PerDraw) -> tuple[float, float]:
-    """The central 95% of the defined draws."""
+def interval(values: PerDraw, reach: float = PLAIN_REACH) -> tuple[float, float]:
+    """The defined draws' percentiles, as far out as so many deviations of a normal distribution."""
     kept = defined(values)
-    low, high = np.percentile(kept, (2.5, 97.5)) if len(kept) else (math.nan, math.nan)
+    low, high = np.quantile(kept, ndtr([-reach, reach])) if len(kept) else (math.nan, math.nan)
     return float(low), float(high)
+
+
+def reach_for(scenes: int) -> float:
+    """A 95% interval, in deviations of the draws.
+
+    Draws of a few scenes spread too little, and their spread is itself uncertain: with ten, the
+    plain 1.96 misses the truth over twice as often as it should (Hesterberg, 2015).
+    """
+    return float(stdtrit(scenes - 1, 0.975)) * math.sqrt(scenes / (scenes - 1))

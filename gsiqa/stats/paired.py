@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr
 
 from gsiqa.stats import bootstrap, correlation, drawn
 from gsiqa.stats.bootstrap import MIN_SCENES, PerDraw, SceneDraws
@@ -85,8 +85,8 @@ def t_test(estimate: float, draws: PerDraw, scenes: int) -> tuple[float, float, 
     With ten scenes the draws' own percentiles are too narrow, and call equal scorers different
     about twice as often as they should. So the draws give only the standard error.
     """
-    error = float(bootstrap.defined(draws).std()) * math.sqrt(scenes / (scenes - 1))
-    reach = float(stdtrit(scenes - 1, 1 - LEVEL / 2)) * error
+    spread = float(bootstrap.defined(draws).std())
+    error, reach = spread * math.sqrt(scenes / (scenes - 1)), spread * bootstrap.reach_for(scenes)
     # The floor keeps rounding noise from telling two copies of one scorer apart.
     p = 2 * float(stdtr(scenes - 1, -abs(estimate) / max(error, 1e-9)))
     return estimate - reach, estimate + reach, p

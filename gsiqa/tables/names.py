@@ -16,4 +16,5 @@ def spelling_key(name: str) -> str:
     """For values, where signs can count: 'Dr. Jöhnson' is 'drjohnson', but 'HAC++' is not 'HAC',
     nor 'room_1_1' 'room11'."""
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", name)).casefold()
-    return _BETWEEN_WORDS.sub("", re.sub(r"[\s_-]+", " ", bare.rstrip(".,;") or bare))
+    spaced = re.sub(r"[\s_-]+", " ", bare.rstrip(".,;") or bare)
+    return _BETWEEN_WORDS.sub("", "".join(filter(str.isprintable, spaced)))

@@ -15,7 +15,7 @@ from gsiqa.tables.names import simplified
 from gsiqa.tables.write import unguard
 
 HEADER_SEARCH_ROWS = 50
-_INVISIBLE = " \t\r\n\u00a0\u200b\ufeff"
+_INVISIBLE = " \t\r\n\0\u00a0\u200b\ufeff"
 
 
 @dataclass(frozen=True)

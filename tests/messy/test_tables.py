@@ -71,7 +71,7 @@ def test_scene_names_stay_text_in_every_file_of_a_report(tables, folder, tmp_pat
     ("names", "scenes"),
     [
         (["drjohnson", "Dr Johnson", "dr_johnson", "Dr. Johnson", "DR-JOHNSON."], 1),
-        (["café", "cafe\u0301", "Cafe", "CAFÉ"], 1),
+        (["café", "cafe\u0301", "Cafe", "CAFÉ", "ca\u00adfé\u200e"], 1),
         (["Straße 2", "strasse2", "strasse_2"], 1),
         (["room_1_1", "room 1-1", "room11", "room1.1"], 3),
         (["HAC", "HAC++", "00001", "1", "-1", ".1"], 6),

@@ -61,9 +61,11 @@ def test_every_interval_is_the_percentiles_of_a_plain_bootstrap():
         "rmse": [np.sqrt(np.mean((fitted[i] - labels[i]) ** 2)) for i in picks],
         "srcc_within_scene": [np.repeat(each, repeats).mean() for repeats in counts],
     }
+    tail = stats.norm.cdf(stats.t.ppf(0.025, 5) * (6 / 5) ** 0.5)
     for name, values in plain.items():
-        ours = [getattr(row, f"{name}_{end}") for end in ("low", "high")]
-        assert ours == pytest.approx(np.percentile(values, [2.5, 97.5]))
+        for found, share in ((row, tail), (agreement(scores, labels, scenes, plain=True), 0.025)):
+            ours = [getattr(found, f"{name}_{end}") for end in ("low", "high")]
+            assert ours == pytest.approx(np.quantile(values, [share, 1 - share]))
     assert row.plcc_mean == pytest.approx(np.mean(plain["plcc"]))
 
 

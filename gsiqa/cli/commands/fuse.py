@@ -16,8 +16,6 @@ from gsiqa.verdicts.table import ScoreTable, one_named
 
 SHOWN = ["scorer", "n", "srcc", "plcc", "krcc", "srcc_mean", "srcc_low", "srcc_high"]
 SHOWN += ["plcc_mean", "srcc_within_scene", "note"]
-FEWEST_SCENES = 2
-"""The paper draws its intervals from four test scenes, so they are given here, with a flag."""
 
 
 def run(
@@ -54,7 +52,9 @@ def run(
     flags = ["shares scenes with calibration"] * bool(trial.shared_scenes)
     if trial.shared_scenes:
         notes.append(f"Both tables have {', '.join(trial.shared_scenes)}, which flatters a fusion.")
-    found = metrics_table(tested.rows, tested.turned(), flags_of(tested, *flags), (), FEWEST_SCENES)
+    found = metrics_table(
+        tested.rows, tested.turned(), flags_of(tested, *flags), plain_intervals=True
+    )
     pairs, facts = trial.ridge_against_the_rest(), _facts(trial, metrics, fold == "all")
     if save:
         notes += _save(save, trial.fusions[method], use)
