@@ -18,7 +18,7 @@ from benchmarks.inputs import SIZES, write_all
 from gsiqa.files import cache_root
 
 HERE = Path(__file__).parent
-TRAIN = "gsiqa-train model=splatqa recipe=quick data=table data.labels=study/labels.csv"
+TRAIN = "gsiqa-train model=splatqa data=table data.labels=study/labels.csv"
 EVAL = "gsiqa-eval data=table data.labels=study/labels.csv split=none"
 LOSS = "x = torch.rand(1, 3, 546, 979, requires_grad=True); f = gsiqa.as_loss('dists')"
 

@@ -99,7 +99,7 @@ def metrics_table(
     """
     parts = {subset: belongs_to(rows, subset).to_numpy() for subset in subsets_present(rows)}
     for column in by:
-        values = natsorted(set(rows[column]) - {""})
+        values = natsorted(set(rows[column].unique()) - {""})
         parts |= {f"{column}={value}": (rows[column] == value).to_numpy() for value in values}
     labels, scenes = rows["mos"].to_numpy(float), pd.factorize(rows["scene"], sort=True)[0]
     records = []

@@ -114,5 +114,5 @@ def belongs_to(rows: pd.DataFrame, subset: str) -> pd.Series:
 
 def subsets_present(rows: pd.DataFrame) -> list[str]:
     """`all`, the paper's subsets in its order, then the user's own."""
-    named = set(rows["subset"]) - {"", "all", UNDISTORTED}
+    named = set(rows["subset"].unique()) - {"", "all", UNDISTORTED}
     return ["all", *(name for name in SUBSETS if name in named), *sorted(named - set(SUBSETS))]

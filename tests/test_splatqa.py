@@ -120,7 +120,7 @@ def test_as_a_loss_it_is_the_negated_score_and_reaches_every_pixel(scorer):
 
 def test_tuning_starts_from_a_frozen_run_and_moves_the_trunk(study, run, scorer, tmp_path):
     start = [f"model.init={run / 'best.ckpt'}", "data.scores=[geometry,color]"]
-    tuning = ["network.tune=true", "sampler.train_size=64", "data.min_samples=0"]
+    tuning = ["experiment=tuned_splatqa", "sampler.train_size=64", "data.min_samples=0"]
     tuned = gsiqa.load(trained(study, tmp_path, *start, *tuning) / "best.ckpt", "cpu")
     before, after = (each.network.summarise.measure.trunk.model for each in (scorer, tuned))
     assert not torch.equal(before.conv_stem.weight, after.conv_stem.weight)

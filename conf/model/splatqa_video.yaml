@@ -7,7 +7,5 @@ model:
   name: splatqa_video
 sampler:
   name: whole_clips
-  clips: 8
+  clips: 4
   run: 4
-data:
-  batch_size: 8

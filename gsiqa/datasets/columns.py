@@ -103,7 +103,7 @@ def one_spelling(column: str, values: pd.Series) -> pd.Series:
     words = {text: word for word, texts in SPELLINGS.get(column, {}).items() for text in texts}
     by_key: dict[str, str] = {}
     spellings = {}
-    for value in sorted(set(values), reverse=True):
+    for value in sorted(values.unique(), reverse=True):
         plain = " ".join(unicodedata.normalize("NFKC", value).split()).rstrip(".,;") or value
         ours = words.get(simplified(plain), plain)
         spellings[value] = by_key.setdefault(spelling_key(plain), ours)

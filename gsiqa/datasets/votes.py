@@ -92,7 +92,7 @@ def _read_file(path: Path, reading: VoteReading) -> Votes:
     if len(votes) > MAX_VOTES:
         raise GsiqaError(f"{path} has {len(votes):,} votes; the limit is {MAX_VOTES:,}.")
 
-    totals = {name for name in {*votes["id"], *votes["rater"]} if names_a_summary(name)}
+    totals = set(filter(names_a_summary, [*votes["id"].unique(), *votes["rater"].unique()]))
     if (is_total := votes["id"].isin(totals) | votes["rater"].isin(totals)).any():
         notes.append(f"{path.name}: left out as totals or means: {', '.join(sorted(totals))}.")
     votes = votes[~is_total]
@@ -112,7 +112,7 @@ def _read_file(path: Path, reading: VoteReading) -> Votes:
 
 
 def _as_ids(names: pd.Series) -> pd.Series:
-    plain = {name: unicodedata.normalize("NFC", name).replace("\\", "/") for name in set(names)}
+    plain = {name: unicodedata.normalize("NFC", name).replace("\\", "/") for name in names.unique()}
     return names.map(plain).astype(str)
 
 

@@ -1,6 +1,5 @@
 """Rate against quality: each model's point, and each method against the anchor."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
@@ -96,8 +95,8 @@ class Benchmark:
         return Curve(points["size"].to_numpy(), self.sign * points["quality"].to_numpy())
 
 
-def in_order(names: Sequence[str] | pd.Series) -> list[str]:
-    return natsorted(sorted(set(names)), alg=ns.IGNORECASE)
+def in_order(names: pd.Series) -> list[str]:
+    return natsorted(sorted(names.unique()), alg=ns.IGNORECASE)
 
 
 def _mean(scenes: pd.DataFrame) -> dict[str, object]:
