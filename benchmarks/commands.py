@@ -98,7 +98,8 @@ def _floor(arguments: str, folder: Path) -> float:
 
 def _measured(command: str, folder: Path, caches: str) -> list[float]:
     program, *arguments = shlex.split(command)
-    line = [sys.executable, "-P", HERE / "measured.py", Path(sys.executable).with_name(program)]
+    programs = HERE / "measured.py", Path(sys.executable).with_name(program)
+    line = [sys.executable, "-P", *map(str, programs)]
     environment = os.environ | {"GSIQA_CACHE": caches, "NUMBA_CACHE_DIR": caches}
     shown = subprocess.check_output([*line, *arguments], cwd=folder, env=environment)
     return list(map(float, shown.split()))

@@ -68,7 +68,7 @@ def _video(path: Path, picture: np.ndarray, frames: int) -> None:
         for turn in range(frames // 30):
             with av.open(str(second)) as source:
                 own = source.streams.video[0]
-                stream = whole.streams[0] if turn else whole.add_stream_from_template(own)
+                stream = whole.streams.video[0] if turn else whole.add_stream_from_template(own)
                 for packet in (packet for packet in source.demux(own) if packet.size):
                     shift = turn * (own.duration or 0)
                     packet.pts, packet.dts = (packet.pts or 0) + shift, (packet.dts or 0) + shift

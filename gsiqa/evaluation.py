@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from natsort import natsorted
 
 from gsiqa.datasets.columns import LOWER_IS_BETTER
+from gsiqa.hardware import in_threads
 from gsiqa.manifest import COMPUTED, FURTHER, Manifest
 from gsiqa.splits import belongs_to, subsets_present
 from gsiqa.stats.agreement import agreement
@@ -102,14 +104,15 @@ def metrics_table(
         values = natsorted(set(rows[column].unique()) - {""})
         parts |= {f"{column}={value}": (rows[column] == value).to_numpy() for value in values}
     labels, scenes = rows["mos"].to_numpy(float), pd.factorize(rows["scene"], sort=True)[0]
-    records = []
-    for scorer in turned:
-        scores = turned[scorer].to_numpy(float)
-        for part, keep in parts.items():
-            found = agreement(scores[keep], labels[keep], scenes[keep], plain_intervals)
-            found.note = "; ".join(filter(None, [*(flags or {}).get(scorer, ()), found.note]))
-            records.append({"scorer": scorer, "subset": part, **asdict(found)})
-    return pd.DataFrame(records)
+    columns = {scorer: turned[scorer].to_numpy(float) for scorer in turned}
+
+    def record(scorer: str, part: str) -> dict[str, object]:
+        keep = parts[part]
+        found = agreement(columns[scorer][keep], labels[keep], scenes[keep], plain_intervals)
+        found.note = "; ".join(filter(None, [*(flags or {}).get(scorer, ()), found.note]))
+        return {"scorer": scorer, "subset": part, **asdict(found)}
+
+    return pd.DataFrame(in_threads(lambda pair: record(*pair), product(columns, parts)))
 
 
 def _failures(scored: Scored, rows: pd.DataFrame) -> str | None:

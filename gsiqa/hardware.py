@@ -3,15 +3,20 @@
 import ctypes
 import os
 import platform
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
 from gsiqa.errors import GsiqaError
 
 if TYPE_CHECKING:
     import torch
 
+T = TypeVar("T")
+Item = TypeVar("Item")
 Precision = Literal["auto", "32-true", "bf16-mixed", "16-mixed"]
 
 
@@ -19,6 +24,12 @@ def cores() -> int:
     """Cores for this process, within its affinity, container quota and launcher's share."""
     share = os.environ.get("OMP_NUM_THREADS", "")
     return min(cpu_count(), int(share)) if share.isdigit() and int(share) else cpu_count()
+
+
+def in_threads(work: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
+    """Each item's result, in order. A core to an item, so the libraries' own threads are off."""
+    with threadpool_limits(1), ThreadPoolExecutor(cores()) as pool:
+        yield from pool.map(work, items)
 
 
 def default_device() -> "torch.device":

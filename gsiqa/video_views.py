@@ -1,6 +1,6 @@
 """Views of videos, cached. Decoding costs far more than cutting, so one pass serves many epochs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 from gsiqa.features import Extractor
 from gsiqa.manifest import Stimulus
 from gsiqa.media.base import InMemory, Media
-from gsiqa.media.opener import Opener
+from gsiqa.media.opener import Opener, array_cache
 from gsiqa.samplers.base import Draw, Views, stacked
 from gsiqa.samplers.video import VideoSampler
 from gsiqa.seeds import digest, generator_for
@@ -84,7 +84,9 @@ class VideoViews:
         self, stimulus: Stimulus, key: str, draws: list[Draw], features: np.ndarray | None
     ) -> tuple[list[Views], np.ndarray | None]:
         extract = self.extractor if features is None else None
-        media = self.opener.open_with(stimulus.path, self._reference(stimulus))
+        # Pixels that are turned into features once would only crowd those out of the cache.
+        opener = replace(self.opener, cache=array_cache(0)) if extract else self.opener
+        media = opener.open_with(stimulus.path, self._reference(stimulus))
         drawn, made = self.sampler.sample_with_features(media, draws, extract)
         if made is None:
             return drawn, features

@@ -13,6 +13,7 @@ from gsiqa.hardware import cores
 from gsiqa.manifest import Stimulus
 from gsiqa.media.base import InMemory, Media, evenly_spread
 from gsiqa.media.opener import Opener
+from gsiqa.progress import progress
 from gsiqa.samplers.base import Sampler, Views, stacked
 from gsiqa.samplers.video import VideoSampler
 from gsiqa.seeds import generator_for
@@ -47,6 +48,14 @@ class ViewSource:
     ) -> Iterator[Tensors]:
         """For each file and the name of its random stream, one epoch's draws, stacked."""
         return in_workers(partial(self._training, schedule), rows, self.workers, self.pin)
+
+    def cache_features(self, stimuli: Sequence[Stimulus]) -> None:
+        """Where the order matters: stills in a row share the features of their reference."""
+        shared = self.sampler.uses_reference and self.sampler.kind == "image"
+        if shared and self.extractor and self.opener.cache.cap_bytes:
+            ordered = sorted(stimuli, key=lambda stimulus: str(stimulus.reference))
+            for _ in progress(self.evaluations(ordered), "Making features", len(ordered)):
+                pass
 
     def of_media(self, media: Media) -> Tensors:
         if videos := self._videos():

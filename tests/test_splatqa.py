@@ -48,6 +48,22 @@ def scorer(run):
     return gsiqa.load(run / "best.ckpt", "cpu")
 
 
+def test_a_kept_reference_serves_only_its_own_renders(run, scorer):
+    other = scene(8, 100, 150)
+    pairs = [(damaged(CLEAN, 2), CLEAN), (damaged(CLEAN, 4), CLEAN), (CLEAN, other), (CLEAN, CLEAN)]
+    alone = [gsiqa.load(run / "best.ckpt", "cpu")(*pair) for pair in pairs]
+    assert [scorer(*pair) for pair in pairs] == alone
+
+
+def test_two_ranks_learn_as_one_does(study, run, tmp_path):
+    shared = [*commands.tiny("splatqa"), *commands.on_table(study, tmp_path), "trainer=ddp_cpu"]
+    commands.run(
+        "train.py", *shared, "data.min_samples=4000", "data.batch_size=32", "optim.lr=0.01"
+    )
+    one, two = (commands.predictions(folder)["splatqa"] for folder in (run, tmp_path))
+    assert one.corr(two) > 0.98
+
+
 def test_each_further_score_is_learned_on_its_own_scale(run, scorer):
     tested = commands.predictions(run)
     srcc = pd.read_csv(run / "metrics.csv").set_index("scorer")["srcc"]

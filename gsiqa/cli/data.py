@@ -1,6 +1,5 @@
 """The `data` and `split` sections, as objects."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 from gsiqa import distributed, registry
 from gsiqa.cli.config import Config, given
 from gsiqa.errors import GsiqaError, listing
-from gsiqa.hardware import cores, default_workers
+from gsiqa.hardware import default_workers, in_threads
 from gsiqa.manifest import Manifest
 from gsiqa.media.base import Kind, Preparation
 from gsiqa.media.opener import Opener, Reader, array_cache
@@ -63,11 +62,11 @@ def build_split(values: Config) -> Split:
 def check_files(manifest: Manifest, opener: Opener, with_references: bool) -> None:
     """List every file that cannot be opened now, and not one by one after hours of training."""
 
-    def fault(path: str, row: int) -> str | None:
+    def fault(path: str) -> str | None:
         try:
             opener.check(Path(path))
         except GsiqaError as error:
-            return f"row {row}: {error}"
+            return f"row {files[path]}: {error}"
         return None
 
     rows = manifest.rows.sort_values("row")
@@ -75,7 +74,6 @@ def check_files(manifest: Manifest, opener: Opener, with_references: bool) -> No
     if with_references:
         firsts = rows[rows["reference"] != ""].drop_duplicates("reference")
         files = files | dict(zip(firsts["reference"], firsts["row"], strict=True))
-    with ThreadPoolExecutor(cores()) as pool:
-        found = progress(pool.map(fault, files, files.values()), "Checking files", len(files))
-        if faults := list(filter(None, found)):
-            raise GsiqaError(listing(f"{manifest.source} lists files that cannot be read", faults))
+    found = progress(in_threads(fault, files), "Checking files", len(files))
+    if faults := list(filter(None, found)):
+        raise GsiqaError(listing(f"{manifest.source} lists files that cannot be read", faults))

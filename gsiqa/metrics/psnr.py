@@ -9,5 +9,5 @@ class Psnr(Metric):
     perfect = 100.0
 
     def forward(self, render: Picture, reference: Picture) -> Scores:
-        error = (render.rgb - reference.rgb).square().mean((1, 2, 3))
+        error = (render.rgb - reference.rgb).square_().mean((1, 2, 3))
         return -10 * error.clamp_min(10 ** (-self.perfect / 10)).log10()

@@ -1,7 +1,7 @@
 """VGG-16 and AlexNet, stage by stage, and the layers that LPIPS and DISTS learned on them.
 
 Not `backbones.vgg`, which trains: frozen, planar layers can use NNPACK, whose Winograd is half as
-fast again as ours but has no backward pass, and they spare a metric the import of timm.
+fast again as ours but trains no weights, and they spare a metric the import of timm.
 """
 
 from collections.abc import Callable, Iterator
@@ -42,16 +42,28 @@ class Layer(nn.Module):
 
     def forward(self, values: Tensor) -> Tensor:
         if self._suits_winograd(values):
-            # Two to three times as fast as the direct convolution that torch would choose.
-            winograd = torch.ops.aten._nnpack_spatial_convolution
-            return winograd(values, self.weight, self.bias, [self.padding] * 2).relu_()
+            return _Winograd.apply(values, self.weight, self.bias).relu_()
         return F.conv2d(values, self.weight, self.bias, self.stride, self.padding).relu_()
 
     def _suits_winograd(self, values: Tensor) -> bool:
         wide = self.weight.shape[1] >= 64 and self.weight.shape[-1] == 3
         large = min(values.shape[-2:]) >= 24
-        plain = values.is_cpu and len(values) == 1 and not values.requires_grad
+        plain = values.is_cpu and len(values) == 1
         return wide and large and plain and torch.backends.nnpack.is_available()
+
+
+class _Winograd(torch.autograd.Function):
+    """NNPACK's 3×3 convolution, two to three times as fast as the one that torch would choose."""
+
+    @staticmethod
+    def forward(context: Any, values: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        context.weight = weight
+        return torch.ops.aten._nnpack_spatial_convolution(values, weight, bias, [1, 1])
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        turned = context.weight.flip(2, 3).transpose(0, 1).contiguous()
+        return _Winograd.apply(gradient.contiguous(), turned, None), None, None
 
 
 class Stage(nn.Sequential):

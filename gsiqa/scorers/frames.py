@@ -30,7 +30,8 @@ class Batch:
     @cached_property
     def picture(self) -> Picture:
         pixels = torch.from_numpy(np.stack([shot.pixels for shot in self.shots])).to(self.device)
-        return Picture(pixels.permute(0, 3, 1, 2).contiguous().float().div_(255))
+        planes = pixels.permute(0, 3, 1, 2).to(torch.float32, memory_format=torch.contiguous_format)
+        return Picture(planes.div_(255))
 
 
 class FrameScorer(Scorer):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -14,17 +15,25 @@ from gsiqa.scorers.settings import Settings
 from gsiqa.seeds import digest
 
 
+@dataclass
+class Sum:
+    """Left on the device, which then never waits between frames. A tensor for each frame would
+    pin the heap between the frames' own blocks, and memory would grow with the video."""
+
+    total: Tensor | float = 0.0
+    count: int = 0
+
+
 class MetricScorer(FrameScorer):
     def __init__(self, info: ScorerInfo, metric: Metric, settings: Settings) -> None:
         self.info, self.metric = info, metric
         self.opener, self.device, self.frames = settings.opener(), settings.device, settings.frames
         self.identity = digest(info.name, self.frames, settings.weights)
 
-    def tally(self) -> list[Tensor]:
-        """Left on the device, which then never waits between frames."""
-        return []
+    def tally(self) -> Sum:
+        return Sum()
 
-    def add(self, tallies: Sequence[list[Tensor]], renders: Batch, reference: Batch | None) -> None:
+    def add(self, tallies: Sequence[Sum], renders: Batch, reference: Batch | None) -> None:
         other = reference.picture if reference and self.info.needs_reference else None
         try:
             scores = self.metric.measure(renders.picture, other)
@@ -35,11 +44,12 @@ class MetricScorer(FrameScorer):
                 f"{self.info.name} does not fit in the memory of {self.device} at this size. "
                 "Run fewer scorers at once, or run on the CPU."
             ) from error
-        for tally, score in zip(tallies, scores, strict=True):
-            tally.append(score)
+        for tally, score in zip(tallies, scores.double(), strict=True):
+            tally.total += score
+            tally.count += 1
 
-    def total(self, tally: list[Tensor]) -> float:
-        mean = float(torch.stack(tally).double().mean())
+    def total(self, tally: Sum) -> float:
+        mean = float(tally.total) / tally.count
         if not math.isfinite(mean):
             raise GsiqaError(f"{self.info.name} is not defined for {self.metric.undefined}.")
         return mean

@@ -68,13 +68,15 @@ def _read_ply(path: Path) -> Gaussians:
         needed = [*"xyz", *_DC_NAMES, "opacity", *_SCALE_NAMES, *_ROTATION_NAMES]
         ply.require(layout["vertex"][1], needed)
         rows = ply.read_elements(file, layout)["vertex"]
-    constant = ply.columns(rows, _DC_NAMES)[:, None]
+    constant, higher = ply.columns(rows, _DC_NAMES)[:, None], ply.higher_harmonics(rows)
+    # Most of the file. Left to itself, NumPy would join them in an order that needs another copy.
+    harmonics = np.empty((len(rows), 1 + higher.shape[1], 3), np.float32)
     return Gaussians(
         means=ply.columns(rows, [*"xyz"]),
         scales=np.exp(ply.columns(rows, _SCALE_NAMES)),
         rotations=ply.columns(rows, _ROTATION_NAMES),
         opacities=expit(rows["opacity"].astype(np.float32)),
-        harmonics=np.concatenate([constant, ply.higher_harmonics(rows)], axis=1),
+        harmonics=np.concatenate([constant, higher], axis=1, out=harmonics),
     )
 
 

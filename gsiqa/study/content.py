@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from natsort import natsorted
 from scipy import ndimage
-from threadpoolctl import threadpool_limits
 
-from gsiqa.hardware import cores
+from gsiqa.hardware import in_threads
 from gsiqa.manifest import Manifest
 from gsiqa.media.base import Frame
 from gsiqa.media.opener import Opener
@@ -66,9 +64,8 @@ def by_scene(manifest: Manifest, opener: Opener) -> pd.DataFrame:
         return measure(media.frames(range(len(media))))
 
     files = sources(manifest)
-    with threadpool_limits(1), ThreadPoolExecutor(cores()) as pool:
-        measured = progress(pool.map(of, files["file"]), "Measuring the scenes", len(files))
-        table = pd.DataFrame(list(measured)).groupby(files["scene"]).mean()
+    measured = progress(in_threads(of, files["file"]), "Measuring the scenes", len(files))
+    table = pd.DataFrame(list(measured)).groupby(files["scene"]).mean()
     labels = manifest.rows.groupby("scene")["mos"]
     table = table.join(labels.agg(stimuli="size", mos_min="min", mos_mean="mean", mos_max="max"))
     return table.loc[natsorted(table.index)].reset_index()

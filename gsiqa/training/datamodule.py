@@ -83,6 +83,9 @@ class QualityData(LightningDataModule):
         # A generator: the position is read at the first batch, when a resumed one is restored.
         assert self.trainer is not None
         done = self.trainer.fit_loop.epoch_loop.batch_progress.current.completed
+        if not self.trainer.global_step:
+            share = slice(distributed.rank(), None, distributed.world_size())
+            self.source.cache_features([*self.train_stimuli, *self.val_stimuli][share])
         epochs = max(self.trainer.max_epochs or 0, self.trainer.current_epoch + 1)
         yield from self.batches(self.trainer.current_epoch, epochs, done)
 

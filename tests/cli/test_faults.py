@@ -149,7 +149,7 @@ def test_a_run_folder_is_never_overwritten_or_shared(toy, toy_run):
         commands.train(*toy, f"output_dir={toy_run}")
     with pytest.raises(SystemExit, match="never overwrites"):
         commands.evaluate(f"checkpoint={toy_run / 'best.ckpt'}", f"output_dir={toy_run}")
-    with FileLock(toy_run / ".lock"), pytest.raises(SystemExit, match="still writing"):
+    with FileLock(toy_run / ".run.lock"), pytest.raises(SystemExit, match="still writing"):
         commands.train(f"resume={toy_run}")
 
 

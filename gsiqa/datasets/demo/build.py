@@ -1,7 +1,6 @@
 """Render the demo data into the cache, once."""
 
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from gsiqa.datasets.codec_levels import OWN_CODEC
 from gsiqa.datasets.demo.labels import Picture, computed_score
@@ -18,7 +16,7 @@ from gsiqa.datasets.demo.levels import DEFAULT, compress_all_levels
 from gsiqa.datasets.demo.scenes import THEMES, build_scene, orbit_camera
 from gsiqa.errors import GsiqaError
 from gsiqa.files import cache_root, locked
-from gsiqa.hardware import cores
+from gsiqa.hardware import in_threads
 from gsiqa.manifest import COMPUTED, subset_of
 from gsiqa.media.base import Kind
 from gsiqa.media.encode import write_png, write_x265
@@ -68,10 +66,9 @@ def ensure_built(settings: DemoSettings) -> Path:
         if not labels.exists():
             shutil.rmtree(folder, ignore_errors=True)
             names = list(THEMES)[: settings.scenes]
-            with threadpool_limits(1), ThreadPoolExecutor(cores()) as pool:
-                scenes = pool.map(partial(_write_scene, settings), names)
-                bar = progress(scenes, "Rendering the demo data", len(names))
-                rows = [row for scene in bar for row in scene]
+            scenes = in_threads(partial(_write_scene, settings), names)
+            bar = progress(scenes, "Rendering the demo data", len(names))
+            rows = [row for scene in bar for row in scene]
             write_csv(labels, pd.DataFrame(rows))
     return labels
 

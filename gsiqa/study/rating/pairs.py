@@ -6,7 +6,6 @@ so it carries no name, metadata or colour profile of the originals.
 
 import io
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -17,7 +16,7 @@ from PIL import Image
 
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.files import cache_root
-from gsiqa.hardware import cores
+from gsiqa.hardware import in_threads
 from gsiqa.media.base import Frame
 from gsiqa.media.encode import RATE, write_vp9
 from gsiqa.media.image import opened_image
@@ -69,9 +68,8 @@ class Pairs:
             title = "Stimuli that cannot be shown beside their reference"
             raise GsiqaError(listing(title, list(dict.fromkeys(faults))))
         videos = {(i.path, i.reference): i for i in items if kind_of(i.path) == "video"}
-        with ThreadPoolExecutor(cores()) as pool:
-            encoded = pool.map(self.video, videos.values())
-            list(progress(encoded, "Encoding videos for the browser", len(videos)))
+        encoded = in_threads(self.video, videos.values())
+        list(progress(encoded, "Encoding videos for the browser", len(videos)))
 
     def _shape(self, path: Path) -> str:
         if kind_of(path) == "image":
