@@ -57,8 +57,8 @@ def write_video(
         options["x265-params"] = f"log-level=none:{options.get('x265-params', '')}".rstrip(":")
     with av.open(str(path), "w", options=muxer or {}) as container:
         stream = container.add_stream(codec, rate=30, options=options)
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pix_fmt
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+        stream.codec_context.pix_fmt = pix_fmt
         if full_range:
             stream.codec_context.color_range = 2
         if rotation:

@@ -19,7 +19,13 @@ def prepare_process() -> None:
     quieten_libraries()
     # Full collections, while importing and again at exit, would be a third of a short run.
     gc.set_threshold(*gc.get_threshold()[:2], 2000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_the_last_collections)
+
+
+def _skip_the_last_collections() -> None:
+    # Triton's bindings would list what is left as leaks, at length.
+    if "triton" not in sys.modules:
+        gc.freeze()
 
 
 def quieten_libraries() -> None:

@@ -60,14 +60,14 @@ def _write(
     with atomic_write(path, durable=False) as file, av.open(file, "w", container_format) as output:
         stream = output.add_stream(codec, rate=rate, options=dict(options))
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width = height, width
+        coder = stream.codec_context
+        coder.height, coder.width = height, width
         # 4:2:0 cannot hold an odd size.
-        stream.pix_fmt = "yuv420p" if subsample and not (height | width) % 2 else "yuv444p"
+        coder.pix_fmt = "yuv420p" if subsample and not (height | width) % 2 else "yuv444p"
         # Without tags, players guess BT.709 for a large picture, and shift its colours.
-        tags = stream.codec_context
-        tags.colorspace, tags.color_range = _SMPTE_170M, ColorRange.MPEG
-        tags.color_primaries, tags.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
+        coder.colorspace, coder.color_range = _SMPTE_170M, ColorRange.MPEG
+        coder.color_primaries, coder.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
         for pixels in chain([first], frames):
             frame = av.VideoFrame.from_ndarray(pixels, format="rgb24")
-            output.mux(stream.encode(frame.reformat(format=stream.pix_fmt, threads=1)))
+            output.mux(stream.encode(frame.reformat(format=coder.pix_fmt, threads=1)))
         output.mux(stream.encode(None))

@@ -28,7 +28,9 @@ class Extent:
 def extent_of(path: Path) -> Extent:
     if kind_of(path) == "video" and not path.is_dir():
         with opened_video(path) as (_, stream):
-            return Extent(stream.width, stream.height, read_index(path).length)
+            return Extent(
+                stream.codec_context.width, stream.codec_context.height, read_index(path).length
+            )
     files = FrameFolder(path, Preparation()).files if path.is_dir() else [path]
     with opened_image(files[0]) as image:
         return Extent(*image.size, len(files))

@@ -33,7 +33,7 @@ class PyAvVideo:
         wanted = np.asarray(indices) if times is None else times[list(indices)]
         with opened_video(self.path) as (container, stream):
             stream.codec_context.thread_count = self.threads
-            stream.thread_type = "AUTO"
+            stream.codec_context.thread_type = "AUTO"
             if times is None:
                 decoded = enumerate(container.decode(stream))
             else:

@@ -65,7 +65,7 @@ def opened_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
             stream = container.streams.best("video")
             if not isinstance(stream, VideoStream) or stream.codec_context is None:
                 raise unreadable(path, "it has no video stream that FFmpeg can decode")
-            if stream.width * stream.height > MAX_PIXELS:
+            if stream.codec_context.width * stream.codec_context.height > MAX_PIXELS:
                 raise unreadable(
                     path, f"its frames have more than {MAX_PIXELS // 10**6} megapixels"
                 )

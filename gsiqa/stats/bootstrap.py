@@ -100,6 +100,6 @@ def reach_for(scenes: int) -> float:
     """A 95% interval, in deviations of the draws.
 
     Draws of a few scenes spread too little, and their spread is itself uncertain: with ten, the
-    plain 1.96 misses the truth over twice as often as it should (Hesterberg, 2015).
+    plain 1.96 misses the truth over twice as often as it should.
     """
     return float(stdtrit(scenes - 1, 0.975)) * math.sqrt(scenes / (scenes - 1))

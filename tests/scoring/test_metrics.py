@@ -1,6 +1,8 @@
 """Each metric against an independent implementation, and on inputs that invite NaN."""
 
 from importlib import import_module
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import piq
@@ -17,6 +19,7 @@ import gsiqa
 from gsiqa.backbones.clip_words import tokenised
 from gsiqa.catalogue import METRICS
 from gsiqa.metrics import trunks
+from gsiqa.weights import read_tensors
 from tests.scoring.pictures import damaged, grey, random_features, save, scene, tensor
 from tests.scoring.plain_vif import plain_vif
 
@@ -82,6 +85,10 @@ def test_lpips_and_dists_equal_torchmetrics_on_the_same_trunks(metric, monkeypat
     monkeypatch.setattr(lpips, "_get_tv_model_features", lambda n, *_: random_features(n).features)
     monkeypatch.setattr(dists, "vgg16", lambda **_: random_features("vgg16"))
     monkeypatch.setattr(trunks, "VALUES_IN_A_BAND", 0)
+    # Recent PyTorch refuses the old format of torchmetrics' own files.
+    reading = SimpleNamespace(**vars(torch) | {"load": lambda path, **_: read_tensors(Path(path))})
+    for peer in (lpips, dists):
+        monkeypatch.setattr(peer, "torch", reading)
     reference = ODD[:139, :85]
     render = damaged(reference, 3)
     pair, vgg = (tensor(render), tensor(reference)), lpips._NoTrainLpips(net="vgg")

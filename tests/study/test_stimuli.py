@@ -59,7 +59,7 @@ def test_the_orbit_is_vbenchs_video_and_keeps_an_odd_size():
     with av.open("few_orbit.mp4") as container:
         stream = container.streams.video[0]
         assert (stream.name, stream.frames, stream.average_rate) == ("hevc", 600, 30)
-        assert (stream.width, stream.height) == (65, 19)
+        assert (stream.codec_context.width, stream.codec_context.height) == (65, 19)
     assert b" crf=10.0 " in Path("few_orbit.mp4").read_bytes()
 
 
