@@ -67,7 +67,7 @@ def locked(path: Path, if_busy: str | None = None) -> Iterator[None]:
 
 
 def refuse_overwriting(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
-    read = {os.path.realpath(path) for path in inputs}
-    for path in outputs:
-        if os.path.realpath(path) in read and path.is_file():
+    read = [path for path in inputs if os.path.isfile(path)]  # noqa: PTH113 (any text may come)
+    for path in filter(Path.is_file, outputs):
+        if any(map(path.samefile, read)):
             raise GsiqaError(f"{path} is being read, so it will not be overwritten.")

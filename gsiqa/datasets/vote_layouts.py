@@ -8,9 +8,7 @@ import pandas as pd
 
 from gsiqa.datasets.columns import HEADERS
 from gsiqa.errors import GsiqaError
-from gsiqa.suffixes import (
-    MEDIA_SUFFIXES,
-)
+from gsiqa.suffixes import MEDIA_SUFFIXES
 from gsiqa.tables.gaps import holds_numbers, names_a_summary
 from gsiqa.tables.names import simplified
 from gsiqa.tables.read import Table

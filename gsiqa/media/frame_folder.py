@@ -11,9 +11,7 @@ from natsort import natsorted, ns
 from gsiqa.errors import GsiqaError
 from gsiqa.media.base import MAX_FRAMES, Frame, Preparation
 from gsiqa.media.image import read_image
-from gsiqa.suffixes import (
-    IMAGE_SUFFIXES,
-)
+from gsiqa.suffixes import IMAGE_SUFFIXES
 
 
 class FrameFolder:

@@ -17,10 +17,7 @@ from gsiqa.media.paired import Paired
 from gsiqa.media.sharing import NOTHING_SHARED, Sharing
 from gsiqa.media.video import DecordVideo, PyAvVideo
 from gsiqa.seeds import digest
-from gsiqa.suffixes import (
-    SPLAT_SUFFIXES,
-    VIDEO_SUFFIXES,
-)
+from gsiqa.suffixes import SPLAT_SUFFIXES, VIDEO_SUFFIXES
 
 Reader = Literal["pyav", "decord"]
 

@@ -10,9 +10,7 @@ from natsort import natsorted
 
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.manifest import Stimulus
-from gsiqa.suffixes import (
-    MEDIA_SUFFIXES,
-)
+from gsiqa.suffixes import MEDIA_SUFFIXES
 
 VIEWS = {"train": "train", "test": "novel", "val": "novel"}
 """The tools' names for their splits, as values of the `view` column."""

@@ -11,9 +11,7 @@ from gsiqa.progress import say
 from gsiqa.splat import coded, packed_ply, ply
 from gsiqa.splat.gaussians import Gaussians, check_count
 from gsiqa.splat.harmonics import DC
-from gsiqa.suffixes import (
-    SPLAT_SUFFIXES,
-)
+from gsiqa.suffixes import SPLAT_SUFFIXES
 
 LARGEST = 1e9
 """A bound on every stored value, far above any scene's and far below float32's overflow."""

@@ -22,9 +22,7 @@ from gsiqa.splat.files import read_splat
 from gsiqa.study.folder import Scene
 from gsiqa.study.pictures import renders_of
 from gsiqa.study.shots import check_in_view, shoot
-from gsiqa.suffixes import (
-    SPLAT_SUFFIXES,
-)
+from gsiqa.suffixes import SPLAT_SUFFIXES
 from gsiqa.tables.names import simplified
 
 

@@ -13,9 +13,7 @@ from gsiqa.datasets.stimuli import StimulusTable
 from gsiqa.datasets.vote_layouts import is_statistic
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.splat.camera_files import plain_name
-from gsiqa.suffixes import (
-    without_suffix,
-)
+from gsiqa.suffixes import without_suffix
 from gsiqa.tables.names import simplified
 
 

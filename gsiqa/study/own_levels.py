@@ -12,9 +12,7 @@ from gsiqa.splat.files import read_splat
 from gsiqa.splat.gaussians import Gaussians
 from gsiqa.study.folder import Scene
 from gsiqa.study.shots import shoot
-from gsiqa.suffixes import (
-    CODED_SUFFIX,
-)
+from gsiqa.suffixes import CODED_SUFFIX
 
 
 def own_levels(design: Design, chosen: Mapping[str, Sequence[float] | None]) -> list[CodecLevel]:

@@ -8,9 +8,7 @@ from natsort import natsorted
 
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.splat.camera_files import plain_name
-from gsiqa.suffixes import (
-    IMAGE_SUFFIXES,
-)
+from gsiqa.suffixes import IMAGE_SUFFIXES
 
 _NUMBERED = "ours_*/renders"
 

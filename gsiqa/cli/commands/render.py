@@ -9,9 +9,7 @@ from gsiqa.splat.files import read_splat
 from gsiqa.study.names import file_name
 from gsiqa.study.shots import ORBIT_FRAMES, Framing, check_in_view, shoot
 from gsiqa.study.source import source_of
-from gsiqa.suffixes import (
-    MEDIA_SUFFIXES,
-)
+from gsiqa.suffixes import MEDIA_SUFFIXES
 from gsiqa.tables.typeset import counted
 from gsiqa.viewpoints.lists import read_views
 
