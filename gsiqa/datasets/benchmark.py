@@ -17,7 +17,7 @@ from gsiqa.datasets.table import build_manifest, existing_folder
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.manifest import Manifest
 from gsiqa.media.base import Kind
-from gsiqa.tables.grids import TABLE_SUFFIXES
+from gsiqa.suffixes import TABLE_SUFFIXES
 
 Level = tuple[str, str]
 """A codec setting's name and its subset; both empty where they cannot be told."""

@@ -13,10 +13,8 @@ from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 
 from gsiqa.errors import GsiqaError
+from gsiqa.suffixes import JSON_SUFFIXES, WORKBOOK_SUFFIXES
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-JSON_SUFFIXES = (".json", ".jsonl")
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES, *JSON_SUFFIXES)
 MAX_MEGABYTES, MAX_ROWS, MAX_CELLS = 256, 5_000_000, 50_000_000
 
 # Under the wrong separator, a whole line of a wide table is one cell.

@@ -5,6 +5,8 @@ from argparse import ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
 
+from gsiqa.suffixes import JSON_SUFFIXES, WORKBOOK_SUFFIXES
+
 MAX_SIDE = 8192
 
 
@@ -41,6 +43,6 @@ def assignment(text: str) -> tuple[str, str]:
 
 def table_file(text: str) -> Path:
     """CSV under such a name would open in no program."""
-    if Path(text).suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".tsv"):
+    if Path(text).suffix.lower() in (*WORKBOOK_SUFFIXES, *JSON_SUFFIXES, ".tsv"):
         raise ArgumentTypeError(f"{text}: tables are written as .csv, .md or .tex")
     return Path(text)
