@@ -22,7 +22,7 @@ from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.render import render, to_bytes
 from gsiqa.tables.write import as_text
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 
 def local_damage(scorer: Any, name: str) -> Iterator[Row]:

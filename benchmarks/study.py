@@ -26,7 +26,7 @@ SIZE = (1237, 822)
 CAMERA = Camera.looking_at((3.5, 0, 0), (0, 0, 0), *SIZE, fov_degrees=55)
 FRAMES = 30
 
-Row = dict[str, object]
+type Row = dict[str, object]
 
 
 def cloud(count: int, most_opacity: float = 1) -> Gaussians:

@@ -18,8 +18,8 @@ from gsiqa.scorers.by_name import Source, load_scorers
 from gsiqa.scorers.loss import loss_of
 from gsiqa.scorers.settings import Settings
 
-PathLike = str | os.PathLike[str]
-Device = torch.device | str | None
+type PathLike = str | os.PathLike[str]
+type Device = torch.device | str | None
 
 
 def load(

@@ -27,7 +27,7 @@ class Seen(_Record):
     rows: list[str] = []
     """Short hashes of each row's path, and of its scene and id, which survive moving the files."""
 
-    def adding(self, rows: pd.DataFrame) -> "Seen":
+    def adding(self, rows: pd.DataFrame) -> Seen:
         marks = {mark for pair in _marks(rows) for mark in pair}
         scenes = set(rows["scene"].str.casefold())
         return Seen(scenes=sorted(scenes.union(self.scenes)), rows=sorted(marks.union(self.rows)))
@@ -81,7 +81,7 @@ class Card(_Record):
     training: Training | None = None
     """None for weights imported from their authors."""
 
-    def with_training(self, **changes: Any) -> "Card":
+    def with_training(self, **changes: Any) -> Card:
         assert self.training is not None
         return self.model_copy(update={"training": self.training.model_copy(update=changes)})
 

@@ -4,7 +4,7 @@ from PIL import ImageColor
 
 from gsiqa.errors import GsiqaError
 
-Colour = tuple[float, float, float]
+type Colour = tuple[float, float, float]
 """Red, green and blue, from 0 to 1."""
 
 

@@ -4,15 +4,12 @@ import gc
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import torch
 import torch.distributed as dist
 
 from gsiqa.errors import GsiqaError
-
-T = TypeVar("T")
-Item = TypeVar("Item")
 
 
 def rank() -> int:
@@ -46,7 +43,7 @@ def anyone(flags: Sequence[bool]) -> list[bool]:
     return votes.bool().tolist()
 
 
-def gather(value: T) -> list[T]:
+def gather[T](value: T) -> list[T]:
     if world_size() == 1:
         return [value]
     values: list[Any] = [None] * world_size()
@@ -54,7 +51,7 @@ def gather(value: T) -> list[T]:
     return values
 
 
-def on_every_rank(work: Callable[[], T]) -> list[T]:
+def on_every_rank[T](work: Callable[[], T]) -> list[T]:
     """Each rank's result. If one meets bad input, all raise its error and none is left waiting."""
     if world_size() == 1:
         return [work()]
@@ -70,12 +67,12 @@ def on_every_rank(work: Callable[[], T]) -> list[T]:
     return outcomes
 
 
-def on_first_rank(work: Callable[[], T]) -> T:
+def on_first_rank[T](work: Callable[[], T]) -> T:
     """Run `work` once, and give its result or its error to every rank."""
     return cast(T, on_every_rank(lambda: work() if rank() == 0 else None)[0])
 
 
-def in_shares(work: Callable[[Sequence[Item]], list[T]], items: Sequence[Item]) -> list[T]:
+def in_shares[Item, T](work: Callable[[Sequence[Item]], list[T]], items: Sequence[Item]) -> list[T]:
     """Divide items between the ranks, each to exactly one, and join the results in order."""
     shares = on_every_rank(lambda: work(items[rank() :: world_size()]))
     joined: list[Any] = [None] * len(items)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from importlib.util import find_spec
 from pathlib import Path
 
 MOST_LISTED = 100
@@ -45,5 +46,6 @@ def path_suggestion(path: Path) -> str:
     return suggestion(lost.name, (other.name for other in lost.parent.glob("*") if other != lost))
 
 
-def missing_extra(what: str, extra: str) -> GsiqaError:
-    return GsiqaError(f"{what} needs more packages: pip install 'gsiqa[{extra}]'")
+def require_extra(module: str, what: str, extra: str) -> None:
+    if find_spec(module) is None:
+        raise GsiqaError(f"{what} needs more packages: pip install 'gsiqa[{extra}]'")

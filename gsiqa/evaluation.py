@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import product
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,9 +13,7 @@ from gsiqa.hardware import in_threads
 from gsiqa.manifest import COMPUTED, FURTHER, Manifest
 from gsiqa.splits import belongs_to, subsets_present
 from gsiqa.stats.agreement import agreement
-
-if TYPE_CHECKING:
-    from gsiqa.card import Seen
+lazy from gsiqa.card import Seen
 
 SEEN_ROWS, SHARED_SCENES = "includes rows seen in training", "shares scenes with training"
 """The flags in the `note` column of `metrics.csv`."""
@@ -32,7 +29,7 @@ class Scored:
     scores: Sequence[Mapping[str, float | str]]
     """A row that failed is `{"score": nan, "error": reason}`."""
     higher_is_better: bool
-    seen: "Seen | None" = None
+    seen: Seen | None = None
 
     def columns(self) -> pd.DataFrame:
         table = pd.DataFrame(self.scores).astype({"score": float})

@@ -18,7 +18,7 @@ class Extractor:
         self.frozen, self.sampler, self.precision = frozen, sampler, precision
 
     @classmethod
-    def of(cls, network: nn.Module, sampler: Sampler, precision: Precision) -> "Extractor | None":
+    def of(cls, network: nn.Module, sampler: Sampler, precision: Precision) -> Extractor | None:
         frozen = getattr(network, "frozen", None)
         return cls(frozen, sampler, precision) if frozen is not None else None
 

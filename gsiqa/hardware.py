@@ -5,19 +5,15 @@ import os
 import platform
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import Literal
 
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
+lazy import torch
 
 from gsiqa.errors import GsiqaError
 
-if TYPE_CHECKING:
-    import torch
-
-T = TypeVar("T")
-Item = TypeVar("Item")
-Precision = Literal["auto", "32-true", "bf16-mixed", "16-mixed"]
+type Precision = Literal["auto", "32-true", "bf16-mixed", "16-mixed"]
 
 
 def cores() -> int:
@@ -26,20 +22,18 @@ def cores() -> int:
     return min(cpu_count(), int(share)) if share.isdigit() and int(share) else cpu_count()
 
 
-def in_threads(work: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
+def in_threads[Item, T](work: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
     """Each item's result, in order. A core to an item, so the libraries' own threads are off."""
     with threadpool_limits(1), ThreadPoolExecutor(cores()) as pool:
         yield from pool.map(work, items)
 
 
-def default_device() -> "torch.device":
-    import torch
+def default_device() -> torch.device:
 
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def chosen_device(name: "torch.device | str | None") -> "torch.device":
-    import torch
+def chosen_device(name: torch.device | str | None) -> torch.device:
 
     try:
         return torch.empty(0, device=name).device if name else default_device()
@@ -48,30 +42,28 @@ def chosen_device(name: "torch.device | str | None") -> "torch.device":
         raise GsiqaError(f"The device {name} cannot be used: {cause}.") from None
 
 
-def has_bfloat16(device: "torch.device") -> bool:
+def has_bfloat16(device: torch.device) -> bool:
     """Whether bfloat16 is native. Emulated, it is several times slower than float32."""
-    import torch
 
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
-def resolved(precision: Precision, device: "torch.device") -> Precision:
+def resolved(precision: Precision, device: torch.device) -> Precision:
     if precision != "auto":
         return precision
     return "bf16-mixed" if has_bfloat16(device) else "32-true"
 
 
-def autocast(precision: Precision, device: "torch.device") -> "torch.autocast":
-    import torch
+def autocast(precision: Precision, device: torch.device) -> torch.autocast:
 
     precision = resolved(precision, device)
     dtype = torch.float16 if precision == "16-mixed" else torch.bfloat16
     return torch.autocast(device.type, dtype, enabled=precision != "32-true")
 
 
-def default_workers(device: "torch.device", processes: int = 1) -> int:
+def default_workers(device: torch.device, processes: int = 1) -> int:
     """Loader processes for each rank. A CPU run needs its cores for the network."""
     if device.type == "cpu":
         return cores() // 8

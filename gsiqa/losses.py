@@ -11,8 +11,8 @@ from torch import Tensor
 from gsiqa.errors import GsiqaError
 from gsiqa.output import Output
 
-Scores = Float[Tensor, " batch"]
-Scalar = Float[Tensor, ""]
+type Scores = Float[Tensor, " batch"]
+type Scalar = Float[Tensor, ""]
 EPSILON = 1e-8
 
 

@@ -55,7 +55,7 @@ class Manifest:
         further = {c.removeprefix(FURTHER): c for c in self.rows if c.startswith(FURTHER)}
         return {name: self.rows[c].to_numpy() for name, c in ({"score": "mos"} | further).items()}
 
-    def where(self, keep: pd.Series) -> "Manifest":
+    def where(self, keep: pd.Series) -> Manifest:
         return replace(self, rows=self.rows[keep].reset_index(drop=True))
 
     def stimuli(self) -> list[Stimulus]:

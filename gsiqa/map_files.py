@@ -11,6 +11,7 @@ from gsiqa.manifest import Stimulus
 from gsiqa.media.encode import write_png
 from gsiqa.progress import progress
 from gsiqa.scorers.base import Scorer
+lazy from gsiqa.report.heat import overlay
 
 
 def map_makers(scorers: Sequence[Scorer], names: Sequence[str]) -> dict[str, Scorer]:
@@ -22,8 +23,6 @@ def map_makers(scorers: Sequence[Scorer], names: Sequence[str]) -> dict[str, Sco
 
 def write_maps(folder: Path, name: str, scorer: Scorer, stimuli: Mapping[str, Stimulus]) -> None:
     """ID.NAME.png and ID.NAME.npy, which can never be a render's own name."""
-    # Matplotlib is slow to import, and most jobs draw nothing.
-    from gsiqa.report.heat import overlay
 
     for row, stimulus in progress(stimuli.items(), f"Maps of {name}", len(stimuli)):
         found = scorer.quality_map(stimulus.path, stimulus.reference)

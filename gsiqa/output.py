@@ -15,7 +15,7 @@ class Output:
     for_loss: dict[str, Float[Tensor, " batch"]] = field(default_factory=dict)
     """Further values of each view, which a loss needs and which are never reported."""
 
-    def mapped(self, change: Callable[[Tensor], Tensor]) -> "Output":
+    def mapped(self, change: Callable[[Tensor], Tensor]) -> Output:
         parts = {name: change(values) for name, values in self.parts.items()}
         for_loss = {name: change(values) for name, values in self.for_loss.items()}
         return Output(change(self.score), parts, for_loss)

@@ -31,7 +31,7 @@ class Curve:
         found[order] = self.quality[order] > best_so_far[:-1]
         return found
 
-    def front(self) -> "Curve":
+    def front(self) -> Curve:
         """It rises in both size and quality, so either is a function of the other."""
         keep = self.on_front()
         return Curve(np.sort(self.sizes[keep]), np.sort(self.quality[keep]))

@@ -13,7 +13,7 @@ from pydantic import ConfigDict, ValidationError, create_model
 
 from gsiqa.errors import GsiqaError, unknown
 
-Spec = Mapping[str, Any]
+type Spec = Mapping[str, Any]
 """A component as data: `name`, then its arguments."""
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import expit
 
-LabelScale = Literal["raw", "unit", "max"]
+type LabelScale = Literal["raw", "unit", "max"]
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,14 @@ class ScoreMap:
         return (labels - self.offset) / self.slope
 
     @classmethod
-    def for_labels(cls, labels: np.ndarray, scale: LabelScale) -> "ScoreMap":
+    def for_labels(cls, labels: np.ndarray, scale: LabelScale) -> ScoreMap:
         """For a network trained on labels as they are, from 0 to 1, or over their maximum."""
         if scale == "unit":
             return cls(float(labels.min()), float(np.ptp(labels)))
         return cls(slope=float(np.abs(labels).max())) if scale == "max" else cls()
 
     @classmethod
-    def fitted(cls, raw: np.ndarray, labels: np.ndarray) -> "ScoreMap":
+    def fitted(cls, raw: np.ndarray, labels: np.ndarray) -> ScoreMap:
         """Give the outputs the labels' mean and spread.
 
         Least squares could choose a negative slope, and make a failed model look good.

@@ -20,7 +20,7 @@ from gsiqa.seeds import generator_for
 from gsiqa.video_views import Schedule, VideoViews
 from gsiqa.workers import in_workers
 
-Tensors = dict[str, Tensor]
+type Tensors = dict[str, Tensor]
 
 POOLED_FRAMES = 8
 """An image model scores a video by this many frames, evenly spread."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file
+lazy from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
 from gsiqa.errors import GsiqaError
 from gsiqa.files import locked
@@ -30,7 +31,6 @@ class WeightStore:
         page = f"https://huggingface.co/timm/{name}"
         if self.folder:
             return self._in_folder(name, page)
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
         # Looking in the cache first means that a repeated run makes no request at all.
         cached = try_to_load_from_cache(f"timm/{name}", file)

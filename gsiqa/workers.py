@@ -5,17 +5,15 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch.utils.data import DataLoader, Dataset
 
 from gsiqa.errors import GsiqaError
 
-Item = TypeVar("Item")
 
-
-def in_workers(
+def in_workers[Item](
     load: Callable[[Item], Any], items: Sequence[Item], workers: int, pin: bool = False
 ) -> Iterator[Any]:
     """`load` of each item, in order, run ahead by worker processes."""

@@ -10,6 +10,8 @@ from hydra.plugins.sweeper import Sweeper
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig
 
+lazy from gsiqa.cli.optuna_study import run_study
+
 
 class StudySweeper(Sweeper):
     def __init__(self, **options: Any) -> None:
@@ -24,6 +26,5 @@ class StudySweeper(Sweeper):
         )
 
     def sweep(self, arguments: list[str]) -> None:
-        from gsiqa.cli.optuna_study import run_study
 
         run_study(self, arguments, **self.options)

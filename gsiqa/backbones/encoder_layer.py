@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from gsiqa.backbones.state import State
 from gsiqa.errors import GsiqaError
 
-Tokens = Float[Tensor, "batch tokens width"]
+type Tokens = Float[Tensor, "batch tokens width"]
 
 
 class EncoderLayer(nn.Module):

@@ -16,7 +16,7 @@ class Frozen(nn.Module):
         super().__init__()
         self.backbone, self.pool = backbone.requires_grad_(False).eval(), pool
 
-    def train(self, mode: bool = True) -> "Frozen":
+    def train(self, mode: bool = True) -> Frozen:
         return super().train(False)
 
     def forward(self, inputs: Tensor) -> Float[Tensor, "batch width"]:

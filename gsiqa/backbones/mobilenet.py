@@ -29,7 +29,7 @@ class MobileStages(TimmBackbone):
             shapes = [maps.shape for maps in self(torch.zeros(1, 3, 32, 32))]
         self.widths, self.strides = [s[1] for s in shapes], [32 // s[2] for s in shapes]
 
-    def train(self, mode: bool = True) -> "MobileStages":
+    def train(self, mode: bool = True) -> MobileStages:
         self.training = mode
         self.model.eval()
         return self

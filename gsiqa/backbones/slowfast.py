@@ -13,7 +13,7 @@ URL = "https://dl.fbaipublicfiles.com/pytorchvideo/model_zoo/kinetics/SLOWFAST_8
 SLOWER = 4
 """The slow path sees one frame in this many."""
 
-Size = tuple[int, int, int]
+type Size = tuple[int, int, int]
 
 
 class SlowFast(Backbone):

@@ -3,7 +3,7 @@
 from gsiqa.backbones.convnext import ConvNextStages
 from gsiqa.backbones.resnet import ResNetStages
 
-Depths = tuple[int, int, int, int] | None
+type Depths = tuple[int, int, int, int] | None
 
 
 def four_stages(name: str, depths: Depths) -> ResNetStages | ConvNextStages:

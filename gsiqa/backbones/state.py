@@ -8,7 +8,7 @@ from torch import Tensor
 
 from gsiqa.errors import GsiqaError
 
-State = dict[str, Tensor]
+type State = dict[str, Tensor]
 
 WRAPPERS = ("state_dict", "model_state_dict", "params")
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from gsiqa.backbones.window_attention import attend
 from gsiqa.backbones.window_layout import Size, WindowLayout
 
-Tokens = Float[Tensor, "batch tokens width"]
+type Tokens = Float[Tensor, "batch tokens width"]
 HEAD_WIDTH = 32
 
 

@@ -14,7 +14,7 @@ from gsiqa.backbones.state import inflated, renamed
 from gsiqa.errors import unknown
 from gsiqa.weights import WeightStore, read_tensors
 
-Maps = Float[Tensor, "batch time height width channels"]
+type Maps = Float[Tensor, "batch time height width channels"]
 
 FIRST_WIDTHS = {"convnext_tiny": 96, "convnextv2_femto": 48}
 EPSILON = 1e-6

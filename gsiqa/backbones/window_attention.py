@@ -11,8 +11,8 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor
 
-Heads = Float[Tensor, "batch heads tokens width"]
-CompactBias = Float[Tensor, "heads n lags n"]
+type Heads = Float[Tensor, "batch heads tokens width"]
+type CompactBias = Float[Tensor, "heads n lags n"]
 
 CPU_SCORES_AT_ONCE = 1_000_000
 """Few enough to stay in the processor's cache between the steps that read them."""

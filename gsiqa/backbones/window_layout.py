@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from gsiqa.errors import GsiqaError
 
-Size = tuple[int, int, int]
+type Size = tuple[int, int, int]
 MASKED = -100.0
 
 

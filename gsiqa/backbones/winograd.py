@@ -18,8 +18,8 @@ FEWEST_CHANNELS, FEWEST_TILES = 64, 64
 TILES_AT_ONCE = 256
 """So that the transformed tiles stay in the processor's cache."""
 
-Maps = Float[Tensor, "batch channels height width"]
-Block = tuple[slice, slice]
+type Maps = Float[Tensor, "batch channels height width"]
+type Block = tuple[slice, slice]
 
 
 def _on_both_axes(*rows: list[float]) -> Tensor:

@@ -14,7 +14,7 @@ from omegaconf.errors import ConfigAttributeError
 
 from gsiqa.errors import GsiqaError, suggestion, unknown
 
-Config = dict[str, Any]
+type Config = dict[str, Any]
 
 _PATH_KEYS = ("data.labels", "data.root", "model.pretrained", "model.init")
 _TEXT = re.compile(

@@ -22,6 +22,10 @@ from gsiqa.cli.console import one_message, prepare_process
 from gsiqa.cli.request import Job, Request
 from gsiqa.cli.run_folder import new_folder
 from gsiqa.errors import GsiqaError
+lazy from gsiqa.cli import eval_job, train_job
+lazy from gsiqa.cli.ranks import launch
+lazy from gsiqa.cli.resume import resumed
+lazy from gsiqa.cli.trial import run_trial
 
 
 def train() -> None:
@@ -69,22 +73,17 @@ def _prepared(arguments: list[str], sweeping: bool) -> list[str]:
 
 def _train(config: DictConfig) -> float | None:
     request = _request(config)
-    from gsiqa.cli import train_job
-    from gsiqa.cli.resume import resumed
 
     return _start(train_job.run, resumed(request) if request.config["resume"] else request)
 
 
 def _evaluate(config: DictConfig) -> None:
     request = _request(config)
-    from gsiqa.cli import eval_job
 
     _start(eval_job.run, request)
 
 
 def _start(job: Job, request: Request) -> float | None:
-    from gsiqa.cli.ranks import launch
-    from gsiqa.cli.trial import run_trial
 
     if request.sweep:
         return run_trial(lambda trial: launch(job, trial), request)

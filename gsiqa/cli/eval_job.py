@@ -83,8 +83,8 @@ def run(request: Request) -> None:
 
 def _kind(chosen: object, learned: list[LearnedScorer]) -> Kind:
     """What to ask of a data set that has both images and videos."""
-    if chosen not in (None, *get_args(Kind)):
-        raise unknown("kind", chosen, get_args(Kind))
+    if chosen not in (None, *get_args(Kind.__value__)):
+        raise unknown("kind", chosen, get_args(Kind.__value__))
     needs_video = any(scorer.sampler.kind == "video" for scorer in learned)
     return "video" if chosen == "video" or needs_video else "image"
 

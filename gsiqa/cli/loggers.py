@@ -4,15 +4,16 @@ import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
+lazy import wandb
+lazy from pytorch_lightning.loggers import CSVLogger, TensorBoardLogger, WandbLogger
 
 from gsiqa import distributed
 from gsiqa.cli.config import Config, given
-from gsiqa.errors import GsiqaError, missing_extra, unknown
+from gsiqa.errors import GsiqaError, require_extra, unknown
 from gsiqa.evaluation import Results
 from gsiqa.files import write_text
 from gsiqa.manifest import COMPUTED
@@ -28,7 +29,6 @@ class Tracker:
 
     @cached_property
     def logger(self) -> Any:
-        from pytorch_lightning.loggers import CSVLogger
 
         return CSVLogger(self.folder, name="logs")
 
@@ -41,7 +41,6 @@ class Tracker:
 
 class _TensorBoard(Tracker):
     def start(self) -> None:
-        from pytorch_lightning.loggers import TensorBoardLogger
 
         self.logger = TensorBoardLogger(self.folder, name="logs")
 
@@ -57,7 +56,6 @@ class _TensorBoard(Tracker):
 
 class _Wandb(Tracker):
     def start(self) -> None:
-        from pytorch_lightning.loggers import WandbLogger
 
         name = f"{self.sweep}/{self.folder.name}" if self.sweep else self.folder.name
         ours: Config = {
@@ -70,7 +68,6 @@ class _Wandb(Tracker):
         distributed.on_first_rank(self._connect)
 
     def add_results(self, results: Results, plots: Mapping[str, Figure]) -> None:
-        import wandb
 
         table = wandb.Table(dataframe=results.metrics)
         images = {title: wandb.Image(as_pixels(plot)) for title, plot in plots.items()}
@@ -79,7 +76,6 @@ class _Wandb(Tracker):
         self.logger.experiment.log({"results": table, **images, **_figures(results)})
 
     def close(self, failed: bool) -> None:
-        import wandb
 
         wandb.finish(int(failed))
 
@@ -90,7 +86,6 @@ class _Wandb(Tracker):
         return path.read_text()
 
     def _connect(self) -> None:
-        import wandb
 
         try:
             self.logger.log_hyperparams(self.config)
@@ -107,8 +102,8 @@ def check_logger(options: Config) -> None:
     name = options["name"]
     if name not in _TRACKERS:
         raise unknown("logger", name, _TRACKERS)
-    if name != "csv" and find_spec(name) is None:
-        raise missing_extra(f"logger={name}", name)
+    if name != "csv":
+        require_extra(name, f"logger={name}", name)
 
 
 @contextmanager

@@ -3,9 +3,13 @@
 import inspect
 import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
+lazy from pytorch_lightning import Trainer
+lazy from pytorch_lightning.plugins.environments import LightningEnvironment
+lazy from pytorch_lightning.strategies import DDPStrategy
+lazy from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from gsiqa import distributed
 from gsiqa.cli.cluster import launched_by_cluster
@@ -14,9 +18,6 @@ from gsiqa.errors import GsiqaError, unknown
 from gsiqa.hardware import Precision, default_device, keep_freed_memory, resolved
 from gsiqa.progress import set_voice
 from gsiqa.seeds import digest
-
-if TYPE_CHECKING:
-    from pytorch_lightning import Trainer
 
 PRECISIONS: dict[str, Precision] = {
     "auto": "auto",
@@ -64,9 +65,7 @@ class Machine:
         chosen = self.arguments.get("accelerator") or "auto"
         return default_device().type if chosen == "auto" else chosen
 
-    def trainer(self, find_unused_parameters: bool = False, **ours: Any) -> "Trainer":
-        from pytorch_lightning import Trainer
-        from pytorch_lightning.utilities.exceptions import MisconfigurationException
+    def trainer(self, find_unused_parameters: bool = False, **ours: Any) -> Trainer:
 
         for key in given(self.arguments):
             if key not in (options := inspect.signature(Trainer).parameters):
@@ -105,8 +104,6 @@ class Machine:
         return device, processes
 
     def _hardware(self, find_unused_parameters: bool) -> Config:
-        from pytorch_lightning.plugins.environments import LightningEnvironment
-        from pytorch_lightning.strategies import DDPStrategy
 
         hardware: Config = {
             "accelerator": self._accelerator,

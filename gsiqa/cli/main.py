@@ -9,6 +9,7 @@ from typing import Any
 from gsiqa.cli.arguments import models, scoring, study, verdicts
 from gsiqa.cli.arguments.parser import SuggestingParser
 from gsiqa.cli.console import one_message, prepare_process
+lazy from gsiqa.files import refuse_overwriting
 
 WRITTEN = {"out", "report", "save", "predictions"}
 """The options that name a file to write."""
@@ -41,7 +42,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _protect_inputs(options: dict[str, Any]) -> None:
-    from gsiqa.files import refuse_overwriting
 
     def paths(names: Iterable[str]) -> list[Path]:
         values = (options[name] for name in names)

@@ -68,7 +68,7 @@ def _spawn(
                     process.terminate()
     except ProcessException as error:
         if (mailbox / "error").exists():
-            raise GsiqaError((mailbox / "error").read_text("utf-8")) from None
+            raise GsiqaError((mailbox / "error").read_text()) from None
         if signals.received or getattr(error, "exit_code", 0) > 128:
             raise Stopped(128 + (signals.received or signal.SIGTERM)) from None
         raise

@@ -19,5 +19,5 @@ class Request:
         return [key_of(argument) for argument in self.arguments]
 
 
-Job = Callable[[Request], float | None]
+type Job = Callable[[Request], float | None]
 """Gives the validation SRCC, where there is one."""

@@ -10,6 +10,7 @@ import yaml
 
 from gsiqa.errors import GsiqaError
 from gsiqa.files import write_text
+lazy from gsiqa.tables.write import read_csv
 
 CONFIG, SPLIT, PREDICTIONS, METRICS = "config.yaml", "split.csv", "predictions.csv", "metrics.csv"
 HISTORY, REPORT, FAILURE = "history.csv", "report.html", "failure.txt"
@@ -45,20 +46,19 @@ def write_failure(folder: Path, attempt: str, error: Exception) -> None:
 
 
 def read_failure(folder: Path) -> str:
-    attempt, _, cause = (folder / FAILURE).read_text("utf-8").partition("\n")
+    attempt, _, cause = (folder / FAILURE).read_text().partition("\n")
     return f"({attempt}) failed: {next(iter(cause.splitlines()), '')}"
 
 
 def read_config(folder: Path) -> dict[str, Any]:
     try:
-        return yaml.safe_load((folder / CONFIG).read_text("utf-8"))
+        return yaml.safe_load((folder / CONFIG).read_text())
     except (OSError, yaml.YAMLError) as error:
         raise GsiqaError(f"Cannot read {folder / CONFIG}: {error}") from error
 
 
 def validation_srcc(folder: Path) -> float | None:
     """That of the run's best epoch."""
-    from gsiqa.tables.write import read_csv
 
     values = read_csv(folder / HISTORY)["val_srcc"].dropna() if (folder / HISTORY).exists() else []
     return float(max(values)) if len(values) else None

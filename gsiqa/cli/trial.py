@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+lazy import torch
 
 from gsiqa import distributed
 from gsiqa.cli import run_folder
@@ -58,7 +59,6 @@ def _settings(config: Config) -> str:
 @contextmanager
 def _on_least_used_gpu(request: Request, sweep: Path) -> Iterator[Request]:
     """Trials that run side by side would otherwise all take the first GPU."""
-    import torch
 
     trainer, gpus = request.config["trainer"], torch.cuda.device_count()
     if gpus < 2 or trainer["devices"] != 1 or trainer["accelerator"] == "cpu":

@@ -19,7 +19,7 @@ from gsiqa.manifest import Manifest
 from gsiqa.media.base import Kind
 from gsiqa.suffixes import TABLE_SUFFIXES
 
-Level = tuple[str, str]
+type Level = tuple[str, str]
 """A codec setting's name and its subset; both empty where they cannot be told."""
 UNKNOWN: Level = ("", "")
 LABEL_SEARCH_DEPTH = 2

@@ -10,12 +10,12 @@ import yaml
 
 from gsiqa.manifest import subset_of
 
-Design = Literal["grid", "single"]
-Axes = Mapping[str, Mapping[str, Sequence[float]]]
+type Design = Literal["grid", "single"]
+type Axes = Mapping[str, Mapping[str, Sequence[float]]]
 """For each axis, the values of the parameters that move along it."""
 
 TABLES: dict[str, dict[str, Axes]] = yaml.safe_load(
-    files("gsiqa.datasets").joinpath("codec_levels.yaml").read_text("utf-8")
+    files("gsiqa.datasets").joinpath("codec_levels.yaml").read_text()
 )
 OWN_CODEC = "prune+vq"
 COLOUR_AXES = ("color", "c-size", "hashmap")

@@ -28,7 +28,7 @@ class StimulusTable:
         root: str | None = None,
         columns: Sequence[tuple[str, str]] = (),
         sheet: str | None = None,
-    ) -> "StimulusTable":
+    ) -> StimulusTable:
         roles = Roles(HEADERS, dict(columns), "--column ")
         table = read_table(path, roles.known_headers(), sheet, "--sheet ")
         headers = label_headers(table, roles)

@@ -17,7 +17,7 @@ from gsiqa.media.opener import kind_of
 from gsiqa.tables.gaps import numbers_with_gaps
 from gsiqa.tables.numbers import parse_numbers
 
-Problems = dict[str, dict[int, str]]
+type Problems = dict[str, dict[int, str]]
 """For each kind of fault, its cause in each row."""
 
 

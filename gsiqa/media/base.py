@@ -11,8 +11,8 @@ from PIL import Image
 from gsiqa.colours import colour_of
 from gsiqa.errors import GsiqaError
 
-Kind = Literal["image", "video"]
-Frame = UInt8[np.ndarray, "height width 3"]
+type Kind = Literal["image", "video"]
+type Frame = UInt8[np.ndarray, "height width 3"]
 
 MAX_PIXELS = 80_000_000
 MAX_FRAMES = 500_000

@@ -46,7 +46,7 @@ class ArrayCache:
         try:
             self._mark_used(self._path(key))
             return np.load(self._path(key), mmap_mode="r")
-        except (OSError, ValueError, EOFError):
+        except OSError, ValueError, EOFError:
             return None
 
     def put(self, key: str, array: np.ndarray) -> None:

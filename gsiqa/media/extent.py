@@ -16,7 +16,7 @@ class Extent:
     height: int
     frames: int = 1
 
-    def fits(self, other: "Extent") -> bool:
+    def fits(self, other: Extent) -> bool:
         """Either may be stored on its side, with a tag that turns it."""
         same_sides = {self.width, self.height} == {other.width, other.height}
         return same_sides and self.frames == other.frames

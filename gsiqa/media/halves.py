@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from gsiqa.errors import GsiqaError
 from gsiqa.media.base import Frame
 
-Side = Literal["left", "right"]
+type Side = Literal["left", "right"]
 
 
 def half_of(file: Path, side: Side) -> Path:
@@ -16,7 +16,9 @@ def half_of(file: Path, side: Side) -> Path:
 
 def file_and_side(path: Path) -> tuple[Path, str | None]:
     name, _, side = path.name.rpartition("#")
-    return (path.with_name(name), side) if name and side in get_args(Side) else (path, None)
+    return (
+        (path.with_name(name), side) if name and side in get_args(Side.__value__) else (path, None)
+    )
 
 
 def cut(frame: Frame, side: str | None, file: Path) -> Frame:

@@ -18,8 +18,9 @@ from gsiqa.media.sharing import NOTHING_SHARED, Sharing
 from gsiqa.media.video import DecordVideo, PyAvVideo
 from gsiqa.seeds import digest
 from gsiqa.suffixes import SPLAT_SUFFIXES, VIDEO_SUFFIXES
+lazy from gsiqa.splat.views import SplatViews
 
-Reader = Literal["pyav", "decord"]
+type Reader = Literal["pyav", "decord"]
 
 
 def kind_of(path: Path) -> Kind:
@@ -56,9 +57,6 @@ class Opener:
         if path.is_dir():
             return FrameFolder(path, self.preparation, self.threads)
         if is_splat(path):
-            # The rasteriser takes a second to import.
-            from gsiqa.splat.views import SplatViews
-
             views = SplatViews(path, self.sharing.framed_on.get(path), self.preparation.background)
             return _Resized(views, self.preparation)
         if kind_of(path) == "video":

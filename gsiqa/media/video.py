@@ -9,8 +9,9 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 from PIL import Image
+lazy import decord
 
-from gsiqa.errors import missing_extra
+from gsiqa.errors import require_extra
 from gsiqa.media.base import Frame, Preparation
 from gsiqa.media.image import prepared
 from gsiqa.media.video_index import opened_video, read_index, unreadable
@@ -89,12 +90,7 @@ class DecordVideo(PyAvVideo):
     """Reads forward only: decord's seeks give wrong frames near x265's keyframes."""
 
     def frames(self, indices: Sequence[int]) -> Iterator[Frame]:
-        try:
-            import decord
-        except ImportError:
-            raise missing_extra(
-                "data.reader=decord, on x86-64 Linux or Windows,", "decord"
-            ) from None
+        require_extra("decord", "data.reader=decord, on x86-64 Linux or Windows,", "decord")
         try:
             reader = decord.VideoReader(str(self.path), num_threads=self.threads)
             if len(reader) != len(self):

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import av
 import numpy as np
@@ -19,10 +18,6 @@ _OPTIONS = {
     "format_whitelist": "mov,matroska,avi,yuv4mpegpipe,mpegts",
     "protocol_whitelist": "file",
 }
-_ANY_TAGS: dict[str, Any] = (
-    {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
-)
-"""PyAV 18, the last for Python 3.11, must be told to accept tags that are not UTF-8."""
 _EBML, _SEGMENT = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67"
 """How a Matroska or WebM file starts, and the element that holds all the rest."""
 _HIDES_FRAMES = ("vp8",)
@@ -61,7 +56,7 @@ def opened_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
     try:
         if not path.stat().st_size:
             raise unreadable(path, "it is empty")
-        with av.open(f"file:{path}", options=_OPTIONS, **_ANY_TAGS) as container:
+        with av.open(f"file:{path}", options=_OPTIONS) as container:
             stream = container.streams.best("video")
             if not isinstance(stream, VideoStream) or stream.codec_context is None:
                 raise unreadable(path, "it has no video stream that FFmpeg can decode")

@@ -1,7 +1,7 @@
 """The metric interface, and pictures that remember what was computed from them."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import torch
 from jaxtyping import Float
@@ -9,8 +9,7 @@ from torch import Tensor, nn
 
 from gsiqa.errors import GsiqaError
 
-T = TypeVar("T")
-Scores = Float[Tensor, " batch"]
+type Scores = Float[Tensor, " batch"]
 
 
 class Picture:
@@ -20,7 +19,7 @@ class Picture:
         self.rgb = rgb
         self._derived: dict[Hashable, Any] = {}
 
-    def once(self, derive: Callable[["Picture"], T]) -> T:
+    def once[T](self, derive: Callable[[Picture], T]) -> T:
         if derive not in self._derived:
             self._derived[derive] = derive(self)
         return self._derived[derive]

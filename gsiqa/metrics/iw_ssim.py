@@ -13,7 +13,7 @@ class IwSsim(Metric):
 
     def forward(self, render: Picture, reference: Picture) -> Scores:
         renders, references = torch.broadcast_tensors(render.once(luma), reference.once(luma))
-        return torch.stack(list(map(_one, renders, references)))
+        return torch.stack(list(map(_one, renders, references, strict=False)))
 
 
 def _one(render: Tensor, reference: Tensor) -> Tensor:

@@ -36,10 +36,10 @@ class Windows:
         self._compared: tuple[Windows, Similarity] | None = None
 
     @cached_property
-    def halved(self) -> "Windows":
+    def halved(self) -> Windows:
         return Windows(F.avg_pool2d(self.values, 2, ceil_mode=True))
 
-    def against(self, other: "Windows") -> Similarity:
+    def against(self, other: Windows) -> Similarity:
         if self._compared is None or self._compared[0] is not other:
             covariance = blurred(self.centred * other.centred, WINDOW) - self.mean * other.mean
             structure = (2 * covariance + C2) / (self.variance + other.variance + C2)

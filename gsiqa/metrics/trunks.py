@@ -25,7 +25,7 @@ VALUES_IN_A_BAND = 2**24
 MOST_PIXELS = 20_000_000
 """VGG's features take about a gigabyte for each megapixel."""
 
-Pool = Callable[[Tensor], Tensor]
+type Pool = Callable[[Tensor], Tensor]
 
 
 class Layer(nn.Module):

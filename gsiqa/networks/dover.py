@@ -11,7 +11,7 @@ from gsiqa.networks.clip_branch import AUTHORS_NAMES, ClipBranch
 from gsiqa.output import Output
 from gsiqa.samplers.fragments import PATCH
 
-Clips = Float[Tensor, "#batch 3 time height width"]
+type Clips = Float[Tensor, "#batch 3 time height width"]
 
 
 class Dover(nn.Module):

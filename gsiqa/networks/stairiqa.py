@@ -20,7 +20,7 @@ from gsiqa.networks.heads import flat_head
 from gsiqa.output import Output
 
 RELEASED_HEADS = ("flive", "flive_patch", "live_challenge", "koniq10k", "spaq", "bid")
-Sizes = tuple[tuple[int, ...], ...]
+type Sizes = tuple[tuple[int, ...], ...]
 
 
 class StairIqa(nn.Module):

@@ -14,7 +14,7 @@ SIDE_BY_SIDE = re.compile(r"((?:val|compress)_step\d+|eval_img)_\d+\.(?:png|jpg)
 PREDICTIONS = re.compile(r"predictions-\d+(?:-(\w+))?(\.tar\.gz)?")
 """nerfbaselines' archives, or their folders. The first group is the split, if it is not `test`."""
 
-Unpack = Callable[[Path], Path]
+type Unpack = Callable[[Path], Path]
 
 
 def tool_sets(root: Path, unpack: Unpack) -> list[RenderSet]:

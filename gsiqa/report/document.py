@@ -45,7 +45,7 @@ class Picture:
     name: str
 
     @classmethod
-    def of(cls, pixels: np.ndarray, headline: str, name: str) -> "Picture":
+    def of(cls, pixels: np.ndarray, headline: str, name: str) -> Picture:
         image, buffer = Image.fromarray(pixels), io.BytesIO()
         image.thumbnail(THUMBNAIL)
         image.save(buffer, "JPEG", quality=88)
@@ -59,7 +59,7 @@ class Gallery:
     caption: str = ""
 
 
-Section = Table | Plot | Gallery
+type Section = Table | Plot | Gallery
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -17,9 +16,7 @@ from gsiqa.report.published import PRINTED
 from gsiqa.score_map import ScoreMap
 from gsiqa.stats import paired
 from gsiqa.tables.typeset import number
-
-if TYPE_CHECKING:
-    from gsiqa.scorers.base import Scorer
+lazy from gsiqa.scorers.base import Scorer
 
 WORST_MISSES = MAPS = 8
 FEW_SCORERS = 4
@@ -32,7 +29,7 @@ def render_page(
     notes: list[str],
     figures: Mapping[str, Figure],
     opener: Opener,
-    mapping: Sequence["Scorer"] = (),
+    mapping: Sequence[Scorer] = (),
 ) -> str:
     """`mapping` are the scorers, in the order of `results.scorers`, for those that give maps."""
     scorers, manifest, metrics = results.scorers, results.manifest, results.metrics
@@ -75,7 +72,7 @@ def _side_by_side(results: Results) -> list[Plot]:
     return [scorer_plots.ranking(results.metrics), *tested]
 
 
-def _quality_maps(results: Results, name: str, scorer: "Scorer") -> Gallery:
+def _quality_maps(results: Results, name: str, scorer: Scorer) -> Gallery:
     """Rows spread from the best label to the worst."""
     rows, stimuli, pictures = results.predictions, results.manifest.stimuli(), []
     ranked = rows[np.isfinite(rows[name])].sort_values("mos", ascending=False, kind="stable").index

@@ -8,7 +8,7 @@ from importlib.resources import files
 from gsiqa.tables.names import simplified
 
 FIGURES = ("srcc", "plcc", "krcc")
-Triple = tuple[float, ...]
+type Triple = tuple[float, ...]
 """SRCC, PLCC and KRCC."""
 
 
@@ -46,7 +46,7 @@ class PrintedTable:
 
 
 def _rows(name: str, subsets: tuple[str, ...]) -> dict[str, PrintedRow]:
-    lines = files("gsiqa.report").joinpath("printed", name).read_text("utf-8").splitlines()
+    lines = files("gsiqa.report").joinpath("printed", name).read_text().splitlines()
     rows = {}
     for row in csv.DictReader(lines):
         triples = {s: tuple(float(row[f"{s}_{figure}"]) for figure in FIGURES) for s in subsets}

@@ -12,13 +12,13 @@ from torch import Tensor
 
 from gsiqa.media.base import Kind, Media
 
-Views = dict[str, np.ndarray]
+type Views = dict[str, np.ndarray]
 """Named bytes, each (views, [time,] height, width, 3). They stay bytes until the device."""
 
-Draw = np.random.Generator | None
+type Draw = np.random.Generator | None
 """The random stream of one training sample, or None for the evaluation views."""
 
-Rgb = tuple[float, float, float]
+type Rgb = tuple[float, float, float]
 
 
 @dataclass(frozen=True, kw_only=True)

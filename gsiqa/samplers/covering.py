@@ -6,7 +6,7 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor
 
-Image = Float[Tensor, "1 channels height width"]
+type Image = Float[Tensor, "1 channels height width"]
 
 
 def tiles(image: Image, size: int) -> Float[Tensor, "tiles channels size size"]:

@@ -10,7 +10,7 @@ import torch.nn.functional as F
 
 from gsiqa.media.base import Frame, Media
 
-Slot = tuple[int, ...]
+type Slot = tuple[int, ...]
 
 
 def resized(

@@ -12,7 +12,7 @@ from gsiqa.media.base import Kind, Media
 from gsiqa.samplers.base import Draw, Sampler, Views
 from gsiqa.samplers.cuts import Cut, cut_all
 
-Extract = Callable[[np.ndarray], np.ndarray]
+type Extract = Callable[[np.ndarray], np.ndarray]
 """A network's frozen part: bytes (n, [time,] height, width, 3) to features (n, width)."""
 
 

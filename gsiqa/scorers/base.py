@@ -18,9 +18,9 @@ from gsiqa.media.base import Frame, Kind, Media
 from gsiqa.media.opener import Opener, is_splat, kind_of
 from gsiqa.media.sharing import NOTHING_SHARED, Sharing
 
-Scores = dict[str, float]
+type Scores = dict[str, float]
 """`score`, and any parts of it."""
-Outcome = Scores | GsiqaError
+type Outcome = Scores | GsiqaError
 
 
 @dataclass(frozen=True)

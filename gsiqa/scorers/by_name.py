@@ -19,7 +19,7 @@ from gsiqa.scorers.mllm import MllmScorer
 from gsiqa.scorers.settings import Settings
 from gsiqa.scorers.vmaf import VmafScorer
 
-Source = str | os.PathLike[str] | Scorer
+type Source = str | os.PathLike[str] | Scorer
 
 
 def load_scorers(sources: Sequence[Source], settings: Settings) -> list[Scorer]:

@@ -13,8 +13,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from PIL import Image
+lazy import openai
 
-from gsiqa.errors import GsiqaError, ScorerUnusable, missing_extra
+from gsiqa.errors import GsiqaError, ScorerUnusable, require_extra
 from gsiqa.manifest import Stimulus
 from gsiqa.media.base import Media
 from gsiqa.media.sharing import NOTHING_SHARED, Sharing
@@ -40,10 +41,7 @@ class EndpointScorer(Scorer):
         self.opener, self.frames = settings.opener(), settings.frames
         self.url = _checked(settings.endpoint or os.environ.get(URL_VARIABLE), self.info.name)
         self.identity = digest(self.info.name, self.frames, self.url)
-        try:
-            import openai
-        except ImportError:
-            raise missing_extra(self.info.name, "llm") from None
+        require_extra("openai", self.info.name, "llm")
         # Never OPENAI_API_KEY: that key is for one server, and this may be any.
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
@@ -73,7 +71,6 @@ class EndpointScorer(Scorer):
             pool.shutdown(wait=False, cancel_futures=True)
 
     def of_media(self, media: Media, reference: Media | None) -> Scores:
-        import openai
 
         content: list[Any] = [
             _part(picture) for picture in rating_words.pictures(media, self.frames)

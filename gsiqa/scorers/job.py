@@ -21,7 +21,7 @@ from gsiqa.scorers.journal import Journal
 from gsiqa.scorers.panel import outcomes
 from gsiqa.seeds import digest
 
-Cell = dict[str, Any]
+type Cell = dict[str, Any]
 """One scorer's scores for one stimulus, or `{"score": nan, "error": reason}`."""
 
 

@@ -17,10 +17,10 @@ from gsiqa.scorers.base import Scorer
 from gsiqa.scorers.learned import LearnedScorer
 from gsiqa.scorers.metric import MetricScorer
 
-Images = Float[Tensor, "batch 3 height width"]
+type Images = Float[Tensor, "batch 3 height width"]
 
 
-def loss_of(scorer: Scorer) -> "Loss":
+def loss_of(scorer: Scorer) -> Loss:
     if isinstance(scorer, MetricScorer) and scorer.metric.perfect is not None:
         return MetricLoss(scorer)
     if isinstance(scorer, LearnedScorer) and type(scorer.sampler).cover is not Sampler.cover:
@@ -43,7 +43,7 @@ class Loss(nn.Module):
         # A copy, since it may move to another device while the scorer stays in use.
         self.frozen: Any = copy.deepcopy(frozen).eval().requires_grad_(False)
 
-    def train(self, mode: bool = True) -> "Loss":
+    def train(self, mode: bool = True) -> Loss:
         return self
 
     def forward(self, render: Tensor, reference: Tensor | None = None) -> Tensor:

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import torch
+lazy import transformers
 
-from gsiqa.errors import GsiqaError, ScorerUnusable, missing_extra
+from gsiqa.errors import GsiqaError, ScorerUnusable, require_extra
 from gsiqa.hardware import resolved
 from gsiqa.media.base import Media
 from gsiqa.scorers import rating_words
@@ -72,10 +73,7 @@ class MllmScorer(Scorer):
 
 
 def _load(model: str, dtype: torch.dtype) -> tuple[Any, Any]:
-    try:
-        import transformers
-    except ImportError:
-        raise missing_extra(f"mllm:{model}", "llm") from None
+    require_extra("transformers", f"mllm:{model}", "llm")
 
     def load(local: bool) -> tuple[Any, Any]:
         source = folder if (folder := Path(model).expanduser()).is_dir() else model

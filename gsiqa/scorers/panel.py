@@ -19,7 +19,7 @@ from gsiqa.scorers.fused import FusedScorer
 IN_STEP = 8
 """Renders of one reference that go through its frames together."""
 
-Row = dict[Scorer, Outcome]
+type Row = dict[Scorer, Outcome]
 
 
 def outcomes(scorers: Sequence[Scorer], stimuli: Sequence[Stimulus]) -> Iterator[list[Outcome]]:

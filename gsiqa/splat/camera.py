@@ -11,7 +11,7 @@ NEAR = 0.2
 
 @dataclass(frozen=True)
 class Camera:
-    position: Float[np.ndarray, "3"]
+    position: Float[np.ndarray, 3]
     rotation: Float[np.ndarray, "3 3"]
     """Camera to world: the columns are the camera's axes."""
     fx: float
@@ -30,7 +30,7 @@ class Camera:
         height: int,
         fov_degrees: float,
         up: ArrayLike = (0, 0, 1),
-    ) -> "Camera":
+    ) -> Camera:
         """An upright camera. The field of view is horizontal."""
         position = np.asarray(position, dtype=float)
         forward = np.asarray(target) - position
@@ -40,10 +40,10 @@ class Camera:
         return cls(position, axes / np.linalg.norm(axes, axis=0), focal, focal, width, height)
 
     @property
-    def direction(self) -> Float[np.ndarray, "3"]:
+    def direction(self) -> Float[np.ndarray, 3]:
         return self.rotation[:, 2]
 
-    def resized(self, width: int, height: int | None = None) -> "Camera":
+    def resized(self, width: int, height: int | None = None) -> Camera:
         """With the same horizontal field of view. A height of another shape crops or extends."""
         zoom = width / self.width
         exact = self.height * zoom

@@ -1,10 +1,10 @@
 """Read any tool's cameras, under names that are the same in every format."""
 
 import json
-import os
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -98,13 +98,18 @@ def _read_json(path: Path) -> CameraSet:
     return _named(path, cameras, held_out, [note for note, holds in notes.items() if holds])
 
 
+def _shared_folder(paths: list[str]) -> str:
+    levels = zip(*(path.split("/")[:-1] for path in paths), strict=False)
+    return "/".join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels))
+
+
 def _named(
     path: Path, cameras: list[tuple[str, Camera]], held_out: list[str] | None, notes: list[str]
 ) -> CameraSet:
     if not 0 < len(cameras) <= MAX_CAMERAS:
         raise ValueError(f"it holds {len(cameras):,} cameras, and not 1 to {MAX_CAMERAS:,}")
     paths = [plain_name(name) for name, _ in cameras]
-    folder = os.path.commonprefix(paths).rpartition("/")[0]  # noqa: RUF071 (cut at a slash)
+    folder = _shared_folder(paths)
     totals, seen, named, held = Counter(paths), Counter[str](), {}, set()
     wanted = set(map(plain_name, held_out or ()))
     for whole, (_, camera) in zip(paths, cameras, strict=True):

@@ -31,7 +31,7 @@ class Quantised:
     codes: Float[np.ndarray, "size d"]
     indices: Integer[np.ndarray, " n"]
 
-    def take(self, kept: np.ndarray) -> "Quantised":
+    def take(self, kept: np.ndarray) -> Quantised:
         used, indices = np.unique(self.indices[kept], return_inverse=True)
         return Quantised(self.codes[used], indices)
 

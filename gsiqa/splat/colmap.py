@@ -26,9 +26,9 @@ _MODELS = {
 }
 """In the order of their ids: how many parameters each has, and how many are focal lengths."""
 
-Lens = tuple[str, int, int, Sequence[float]]
+type Lens = tuple[str, int, int, Sequence[float]]
 """Model, width, height and parameters."""
-Shot = tuple[str, Sequence[float], int]
+type Shot = tuple[str, Sequence[float], int]
 """Name, world-to-camera pose (a quaternion, then a translation) and lens id."""
 
 
@@ -98,7 +98,7 @@ def _text_lenses(path: Path) -> Iterator[tuple[int, Lens]]:
             if len(parameters) != _MODELS[model][0]:
                 raise ValueError
             yield int(lens), (model, int(width), int(height), list(map(float, parameters)))
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             raise ValueError(f"line {number} of {path.name} is no known camera") from None
 
 

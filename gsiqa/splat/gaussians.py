@@ -28,11 +28,11 @@ class Gaussians:
     def __len__(self) -> int:
         return len(self.means)
 
-    def take(self, indices: np.ndarray) -> "Gaussians":
+    def take(self, indices: np.ndarray) -> Gaussians:
         return Gaussians(*(getattr(self, field.name)[indices] for field in fields(self)))
 
     @classmethod
-    def join(cls, parts: Sequence["Gaussians"]) -> "Gaussians":
+    def join(cls, parts: Sequence[Gaussians]) -> Gaussians:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
 

@@ -16,7 +16,7 @@ _TYPES = {
     **{"float": "f4", "double": "f8", "float16": "f2", "float32": "f4", "float64": "f8"},
 }
 
-Layout = dict[str, tuple[int, np.dtype]]
+type Layout = dict[str, tuple[int, np.dtype]]
 """Each element's number of rows and their type, in the file's order."""
 
 

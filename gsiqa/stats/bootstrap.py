@@ -21,9 +21,9 @@ MIN_SCENES = 5
 _MOST_SCENES_CUBED = 160
 _MOST_CELLS, _BLOCK_CELLS = 20_000_000, 500_000
 
-Counts = Int[np.ndarray, "scenes columns"]
-PerDraw = Float[np.ndarray, " draws"]
-Tally = Callable[[Counts], Int[np.ndarray, "rows columns"]]
+type Counts = Int[np.ndarray, "scenes columns"]
+type PerDraw = Float[np.ndarray, " draws"]
+type Tally = Callable[[Counts], Int[np.ndarray, "rows columns"]]
 """For each row, a count of other rows when scenes are repeated. It is linear in the repeats."""
 
 

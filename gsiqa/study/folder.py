@@ -48,7 +48,7 @@ class Scene:
     record: SceneRecord
 
     @classmethod
-    def opened(cls, study: Path, name: str) -> "Scene":
+    def opened(cls, study: Path, name: str) -> Scene:
         path = study / file_name(name) / RECORD
         if not path.is_file():
             if others := [found.parent.name for found in study.glob(f"*/{RECORD}")]:

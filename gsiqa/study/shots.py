@@ -24,7 +24,7 @@ ORBIT_SIZE = (1200, 800)
 WIDEST = 1600
 """The original 3DGS shrinks wider pictures to this, and cameras.json does not record it."""
 
-Cameras = Mapping[str, Camera]
+type Cameras = Mapping[str, Camera]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-Screening = Literal["bt500", "sureal", "none"]
+type Screening = Literal["bt500", "sureal", "none"]
 """BT.500 takes the sample deviation, and sureal the population's."""
 
 MOST_OUTLIERS = 0.05

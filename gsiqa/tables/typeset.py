@@ -47,7 +47,7 @@ class Table:
 
     def headers(self) -> list[list[Cell]]:
         names, numeric = self.frame.columns, map(pd.api.types.is_numeric_dtype, self.frame.dtypes)
-        last = list(map(Cell, map(str, names.get_level_values(-1)), numeric))
+        last = list(map(Cell, map(str, names.get_level_values(-1)), numeric, strict=False))
         if names.nlevels == 1:
             return [last]
         groups = groupby(names.get_level_values(0))

@@ -42,10 +42,10 @@ class QualityData(LightningDataModule):
         self.targets = torch.tensor(targets, dtype=torch.float32)
         self.source, self.plan = source, plan
 
-    def train_dataloader(self) -> "_Sized":
+    def train_dataloader(self) -> _Sized:
         return _Sized(self._batches_from_here, self.plan.batches)
 
-    def val_dataloader(self) -> "_Sized":
+    def val_dataloader(self) -> _Sized:
         # Ranks must take equally many steps, so short shares wrap round; the module drops repeats.
         ranks, count = distributed.world_size(), len(self.val_stimuli)
         padded = np.arange(-(-count // ranks) * ranks) % max(count, 1)

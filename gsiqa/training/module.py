@@ -97,7 +97,7 @@ class QualityModule(LightningModule):
             output, targets = output.mapped(joined), map(joined, batch["target"].unbind(1))
             outputs = [output, *(Output(output.parts[name]) for name in list(self.card.maps)[1:])]
             # Parts that have no label of their own, as DOVER's, are left to the loss.
-            return torch.stack(list(map(self.loss, outputs, targets))).sum()
+            return torch.stack(list(map(self.loss, outputs, targets, strict=False))).sum()
 
     def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
         super().optimizer_step(*args, **kwargs)

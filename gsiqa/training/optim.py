@@ -12,7 +12,7 @@ from torch.optim.lr_scheduler import LambdaLR
 
 from gsiqa.backbones.base import backbones_of
 
-Name = Literal["adam", "adamw", "sgd"]
+type Name = Literal["adam", "adamw", "sgd"]
 OPTIMIZERS: dict[str, Any] = {"adam": Adam, "adamw": AdamW, "sgd": partial(SGD, momentum=0.9)}
 
 
@@ -45,7 +45,7 @@ class Optim:
     def first_phase_epochs(self) -> int:
         return self.head_only_epochs if self.head_only_name or self.head_only_lr else 0
 
-    def first_phase(self) -> "Optim":
+    def first_phase(self) -> Optim:
         name, lr = self.head_only_name or self.name, self.head_only_lr or self.lr
         return Optim(name, lr, weight_decay=self.weight_decay)
 

@@ -27,7 +27,7 @@ class Plan:
     @classmethod
     def fitting(
         cls, rows: int, batch_size: int, repeats: int, min_samples: int, ranks: int, seed: int
-    ) -> "Plan":
+    ) -> Plan:
         """`batch_size` is over all ranks, so that a recipe means the same on any number of them."""
         if rows < max(2, ranks):
             raise GsiqaError(f"{rows} training row(s) are too few: {max(2, ranks)} are needed.")

@@ -25,7 +25,7 @@ class Benchmark:
     quality: str
 
     @classmethod
-    def of(cls, table: ScoreTable, quality: str | None) -> "Benchmark":
+    def of(cls, table: ScoreTable, quality: str | None) -> Benchmark:
         if label := table.headers.get("mos"):
             directions = {**table.higher_is_better, label: table.labels_rise}
             scores = table.scores.assign(**{label: table.labels})
@@ -59,7 +59,7 @@ class Benchmark:
     def methods(self) -> list[str]:
         return in_order(self.table.rows["method"])
 
-    def where(self, keep: pd.Series) -> "Benchmark":
+    def where(self, keep: pd.Series) -> Benchmark:
         return replace(self, table=self.table.where(keep))
 
     def points(self) -> pd.DataFrame:

@@ -73,10 +73,10 @@ class ScoreTable:
         rising = [self.higher_is_better[name] == self.labels_rise for name in self.scores]
         return self.scores * np.where(rising, 1, -1)
 
-    def where(self, keep: pd.Series | np.ndarray) -> "ScoreTable":
+    def where(self, keep: pd.Series | np.ndarray) -> ScoreTable:
         return replace(self, rows=self.rows[keep], scores=self.scores[keep])
 
-    def noting(self, *notes: str) -> "ScoreTable":
+    def noting(self, *notes: str) -> ScoreTable:
         return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))
 
     def scorer(self, name: str) -> str:

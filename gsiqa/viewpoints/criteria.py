@@ -12,8 +12,8 @@ NEIGHBOURS = 10
 NOISE = 1e-5
 """Differences below this, in units of the cameras' spread, are rounding in the files."""
 
-Angle = Literal["smallest", "printed"]
-Poses = Float[np.ndarray, "n 6"]
+type Angle = Literal["smallest", "printed"]
+type Poses = Float[np.ndarray, "n 6"]
 """Positions of unit spread, then unit viewing directions."""
 
 

@@ -8,7 +8,7 @@ import sys
 import pandas as pd
 import pytest
 
-from gsiqa.cli import loggers, main
+from gsiqa.cli import main
 from tests import commands
 
 AWKWARD = "my études (2), lr=0.1"
@@ -57,7 +57,7 @@ def test_a_sweep_takes_such_paths_and_knows_its_finished_trials(labels, capsys):
 
 
 def test_a_missing_extra_is_named_with_its_install_command(toy, monkeypatch, capsys):
-    monkeypatch.setattr(loggers, "find_spec", lambda name: None)
+    monkeypatch.setattr("gsiqa.errors.find_spec", lambda name: None)
     with pytest.raises(SystemExit, match=r"pip install 'gsiqa\[wandb\]'"):
         commands.train(*toy, "logger=wandb")
     assert "overrides" not in capsys.readouterr().err

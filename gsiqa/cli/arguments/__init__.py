@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from gsiqa.cli.arguments.values import table_file
 
-NewCommand = Callable[[str, str, str], ArgumentParser]
+type NewCommand = Callable[[str, str, str], ArgumentParser]
 """Takes the command's name, its module in `gsiqa.cli.commands`, and its summary."""
 
 

@@ -7,6 +7,7 @@ from gsiqa.errors import GsiqaError
 from gsiqa.verdicts import codec_tables
 from gsiqa.verdicts.codecs import Benchmark
 from gsiqa.verdicts.table import one_named
+lazy from gsiqa.report import codecs
 
 
 def run(quality: str | None, anchor: str | None, interpolation: str, **shared: Any) -> None:
@@ -36,7 +37,6 @@ def run(quality: str | None, anchor: str | None, interpolation: str, **shared: A
         shown.append(views := codec_tables.views(benchmark, anchor, interpolation))
 
     def sections() -> list:
-        from gsiqa.report import codecs
 
         return codecs.sections(benchmark, summary, deltas, views)
 

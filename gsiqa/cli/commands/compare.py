@@ -10,6 +10,7 @@ from gsiqa.stats import paired
 from gsiqa.stats.bootstrap import MIN_SCENES
 from gsiqa.stats.p1401 import p1401
 from gsiqa.stats.standings import standings
+lazy from gsiqa.report import verdicts
 
 SHOWN = ["a", "b", "difference", "low", "high", "verdict", "p_corrected", "n"]
 SHOWN += ["p1401_plcc_fitted_p", "p1401_rmse_p"]
@@ -46,7 +47,6 @@ def run(statistic: str, **shared: Any) -> None:
     test = f"{statistic} of a less that of b, paired over scenes, Holm-corrected, 5% level"
 
     def sections() -> list:
-        from gsiqa.report import verdicts
 
         return verdicts.comparison(pairs, statistic)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from gsiqa.datasets.codec_levels import Design
 from gsiqa.errors import GsiqaError
@@ -15,8 +15,6 @@ from gsiqa.study.shots import Framing
 from gsiqa.study.source import source_of
 from gsiqa.tables.names import spelling_key
 from gsiqa.tables.write import as_text
-
-Value = TypeVar("Value")
 
 
 def run(
@@ -47,7 +45,9 @@ def run(
     video = video or trajectory
     chosen = {"prune": prune, "shape_codes": shape_codes, "color_codes": color_codes}
     wanted = own_levels(design or ("single" if video else "grid"), chosen)
-    sources = list(map(source_of, splats, each("--cameras", cameras), each("--scene", scene)))
+    sources = list(
+        map(source_of, splats, each("--cameras", cameras), each("--scene", scene), strict=False)
+    )
     if missing := [source.splat for source in sources if not source.splat.is_file()]:
         raise GsiqaError(f"Cannot read {missing[0]}: there is no such file.")
     if len({spelling_key(source.scene) for source in sources}) < len(sources):

@@ -7,6 +7,7 @@ import pandas as pd
 from gsiqa.cli.commands.verdict import Options, directions_of, flags_of, size_of
 from gsiqa.evaluation import metrics_table
 from gsiqa.verdicts.table import ScoreTable
+lazy from gsiqa.report import verdicts
 
 SHOWN = ["scorer", "subset", "n", "srcc", "srcc_low", "srcc_high", "plcc", "krcc"]
 SHOWN += ["plcc_fitted", "rmse", "srcc_within_scene", "note"]
@@ -30,7 +31,6 @@ def run(by: list[str], paper: str | None, **shared: Any) -> None:
         facts["Not scores"] = ", ".join(table.unused[:6]) + more
 
     def sections() -> list:
-        from gsiqa.report import verdicts
 
         return verdicts.correlation(table, metrics, paper)
 

@@ -13,6 +13,7 @@ from gsiqa.verdicts import fusion_trial
 from gsiqa.verdicts.fusion_trial import Trial
 from gsiqa.verdicts.headers import scorer_name
 from gsiqa.verdicts.table import ScoreTable, one_named
+lazy from gsiqa.report import verdicts
 
 SHOWN = ["scorer", "n", "srcc", "plcc", "krcc", "srcc_mean", "srcc_low", "srcc_high"]
 SHOWN += ["plcc_mean", "srcc_within_scene", "note"]
@@ -61,7 +62,6 @@ def run(
         facts["Saved"] = f"{method}, as {save}"
 
     def sections() -> list:
-        from gsiqa.report import verdicts
 
         return verdicts.fusion(trial, found, pairs)
 

@@ -77,7 +77,7 @@ def run(
         for name, row in sorted(rows.items(), key=lambda item: item[1].trained):
             if name in only or not only:
                 row.run(splits, overrides)
-    except (KeyboardInterrupt, SystemExit):
+    except KeyboardInterrupt, SystemExit:
         say("The same command goes on from here.")
         raise
     finally:

@@ -43,7 +43,7 @@ class Row:
         """The row's `scorer`, each started run's `settings`, and the last `failure`."""
         path = self.folder / RECORD
         try:
-            stored = json.loads(path.read_text("utf-8")) if path.exists() else {}
+            stored = json.loads(path.read_text()) if path.exists() else {}
         except (OSError, ValueError) as error:
             raise GsiqaError(f"Cannot read {path}: {error}") from error
         return {"scorer": self.scorer, "settings": {}, "failure": ""} | stored

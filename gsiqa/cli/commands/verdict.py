@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -17,9 +17,7 @@ from gsiqa.tables.typeset import counted, write_table
 from gsiqa.tables.write import as_text
 from gsiqa.verdicts.read import read_scores
 from gsiqa.verdicts.table import Reading, ScoreTable, all_named
-
-if TYPE_CHECKING:
-    from gsiqa.report.document import Section
+lazy from gsiqa.report.document import Document, Section
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ class Options:
         notes: Sequence[str],
         shown: Sequence[pd.DataFrame],
         result: pd.DataFrame,
-        sections: Callable[[], "list[Section]"],
+        sections: Callable[[], list[Section]],
     ) -> None:
         """`sections` is called only for a report, which spares the rest Matplotlib's start."""
         notes, width = list(dict.fromkeys(notes)), max(map(len, facts)) + 2
@@ -66,8 +64,6 @@ class Options:
         for path in self.out:
             write_table(path, result)
         if self.report:
-            from gsiqa.report.document import Document
-
             parts.append(f"Report: {Document(title, facts, notes, sections()).write(self.report)}")
         print(*parts, sep="\n\n")
 

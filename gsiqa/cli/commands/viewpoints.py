@@ -11,6 +11,8 @@ from gsiqa.tables.write import as_text
 from gsiqa.viewpoints import lists
 from gsiqa.viewpoints.choose import choose
 from gsiqa.viewpoints.criteria import Angle
+lazy from gsiqa.report.camera_plot import camera_plot, numbered
+lazy from gsiqa.report.document import Document
 
 
 def run(
@@ -46,8 +48,6 @@ def run(
 def _write_report(
     path: Path, found: CameraSet, held: Collection[str], table: pd.DataFrame, notes: list[str]
 ) -> Path:
-    from gsiqa.report.camera_plot import camera_plot, numbered
-    from gsiqa.report.document import Document
 
     caption = "score is the mean of the four criteria; represents is the size of a view's cluster."
     sections = (

@@ -83,7 +83,9 @@ def _write_scene(settings: DemoSettings, name: str) -> list[dict[str, Any]]:
         for model in models:
             stem = f"{name}/g{model.geometry_level}_c{model.color_level}_v{view}"
             frames, file_name = _shoot(settings, model.gaussians, cameras, stem)
-            scores = map(computed_score, frames[::LABEL_EVERY], reference[::LABEL_EVERY])
+            scores = map(
+                computed_score, frames[::LABEL_EVERY], reference[::LABEL_EVERY], strict=False
+            )
             rows.append(
                 {
                     "path": file_name,

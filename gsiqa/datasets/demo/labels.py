@@ -3,7 +3,7 @@
 import numpy as np
 from jaxtyping import UInt8
 
-Picture = UInt8[np.ndarray, "height width 3"]
+type Picture = UInt8[np.ndarray, "height width 3"]
 
 # BT.601 luma, then the two chroma axes.
 _TO_YUV = np.array(

@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.harmonics import DC
 
-Points = Float[np.ndarray, "n 3"]
-Surface = Callable[[np.ndarray, np.ndarray], Points]
+type Points = Float[np.ndarray, "n 3"]
+type Surface = Callable[[np.ndarray, np.ndarray], Points]
 """A map from the unit square into space."""
 
 SUN = np.array([0.45, 0.3, 0.84])

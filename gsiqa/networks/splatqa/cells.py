@@ -13,9 +13,9 @@ from gsiqa.backbones.mobilenet import MobileStages
 
 CELL = 32
 
-Clips = Float[Tensor, "clips channels time height width"]
+type Clips = Float[Tensor, "clips channels time height width"]
 """Three channels, or six with the reference behind the render."""
-Grid = Float[Tensor, "clips time channels rows columns"]
+type Grid = Float[Tensor, "clips time channels rows columns"]
 
 
 @dataclass(frozen=True)

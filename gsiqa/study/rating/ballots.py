@@ -45,7 +45,7 @@ class Ballot:
     rows: pd.DataFrame
 
     @classmethod
-    def opened(cls, folder: Path, rater: str) -> "Ballot":
+    def opened(cls, folder: Path, rater: str) -> Ballot:
         path = folder / ballot_name(rater)
         if not path.exists():
             return cls(rater, path, pd.DataFrame(columns=COLUMNS, dtype=str))

@@ -57,7 +57,7 @@ def application(sittings: Sittings, pairs: Pairs) -> Flask:
     @app.get("/<name>")
     def page(name: str = "") -> Response:
         file, kind = _PAGE.get(name) or abort(404)
-        text = files("gsiqa.study.rating").joinpath("page", file).read_text("utf-8")
+        text = files("gsiqa.study.rating").joinpath("page", file).read_text()
         return Response(text if name else text.replace("PAGE_KEY", key), mimetype=kind)
 
     @app.get("/pair/<token>")
