@@ -7,8 +7,8 @@ from concurrent.futures import ProcessPoolExecutor
 import pandas as pd
 
 from benchmarks import commands, metrics, models, plumbing, study, verdicts
-from gsiqa.cli.config import model_names
-from gsiqa.tables.write import as_text
+from gsiqa.io.tables.write import as_text
+from gsiqa.runs.config import model_names
 
 HEADLINE = ["hyperiqa", "maniqa", "fastvqa", "dover"]
 TABLES = {

@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.inputs import SIZES, write_all
-from gsiqa.files import cache_root
+from gsiqa.io.files import cache_root
 
 HERE = Path(__file__).parent
 TRAIN = "gsiqa-train model=splatqa data=table data.labels=study/labels.csv"

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from gsiqa.datasets.demo.scenes import build_scene, orbit_camera
-from gsiqa.files import atomic_write, cache_root
+from gsiqa.io.files import atomic_write, cache_root
 from gsiqa.media.base import Frame, Kind
 from gsiqa.media.encode import write_x265
 from gsiqa.splat.render import render, to_bytes

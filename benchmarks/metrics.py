@@ -18,7 +18,7 @@ from torchvision.transforms.functional import rgb_to_grayscale, to_tensor
 import gsiqa
 from benchmarks.media import sample_file
 from benchmarks.timing import best_of
-from gsiqa.hardware import default_device, keep_freed_memory
+from gsiqa.runtime.hardware import default_device, keep_freed_memory
 
 RENDERS = 20
 

@@ -14,12 +14,13 @@ from pytorch_lightning import Callback
 import gsiqa
 from benchmarks import media
 from benchmarks.timing import best_of, limit_flops, now
-from gsiqa import checkpoint, registry
-from gsiqa.cli.config import compose_recipe
-from gsiqa.cli.console import quieten_libraries
-from gsiqa.cli.experiment import Experiment
-from gsiqa.hardware import Precision, default_device
+from gsiqa import registry
 from gsiqa.manifest import Stimulus
+from gsiqa.models import checkpoint
+from gsiqa.runs.config import compose_recipe
+from gsiqa.runs.experiment import Experiment
+from gsiqa.runtime.hardware import Precision, default_device
+from gsiqa.runtime.process import quieten_libraries
 
 GMAC = {
     "hyperiqa": (4.3, 25 * 4.3),

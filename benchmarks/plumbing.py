@@ -14,14 +14,14 @@ from benchmarks.media import sample_file
 from benchmarks.timing import best_of
 from gsiqa.datasets import ieval15k
 from gsiqa.datasets.demo.scenes import build_scene, orbit_camera
+from gsiqa.datasets.splits import Split
 from gsiqa.datasets.vocabulary import SCENE_SIZES
-from gsiqa.hardware import cores
 from gsiqa.media.cache import ArrayCache
 from gsiqa.media.opener import Opener
-from gsiqa.samplers.crops import Crops
-from gsiqa.samplers.fragments import FragmentsAndResized
+from gsiqa.models.samplers.crops import Crops
+from gsiqa.models.samplers.fragments import FragmentsAndResized
+from gsiqa.runtime.hardware import cores
 from gsiqa.splat.render import render
-from gsiqa.splits import Split
 
 Timed = Iterator[tuple[str, float]]
 

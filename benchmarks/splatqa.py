@@ -16,11 +16,11 @@ import gsiqa
 from gsiqa.datasets.demo.build import DemoSettings
 from gsiqa.datasets.demo.levels import compress_all_levels
 from gsiqa.datasets.demo.scenes import build_scene
-from gsiqa.seeds import generator_for
+from gsiqa.io.tables.write import as_text
+from gsiqa.runtime.seeds import generator_for
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.render import render, to_bytes
-from gsiqa.tables.write import as_text
 
 type Row = dict[str, Any]
 

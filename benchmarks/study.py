@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from gsiqa.datasets.demo.scenes import build_scene, orbit_camera
-from gsiqa.hardware import cores
 from gsiqa.media.encode import write_x265
 from gsiqa.media.opener import Opener
+from gsiqa.runtime.hardware import cores
 from gsiqa.splat import coded
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.codec import Codec, Setting

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import torch
 
-from gsiqa.hardware import Precision, autocast
+from gsiqa.runtime.hardware import Precision, autocast
 
 
 def now() -> float:

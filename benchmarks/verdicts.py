@@ -15,12 +15,12 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from gsiqa.analysis.evaluation import metrics_table
+from gsiqa.analysis.stats import bootstrap, correlation, drawn, paired
+from gsiqa.analysis.stats.bootstrap import DRAWS, SceneDraws
+from gsiqa.analysis.stats.p1401 import p1401
 from gsiqa.cli.main import main as gsiqa
-from gsiqa.evaluation import metrics_table
-from gsiqa.stats import bootstrap, correlation, drawn, paired
-from gsiqa.stats.bootstrap import DRAWS, SceneDraws
-from gsiqa.stats.p1401 import p1401
-from gsiqa.tables.write import as_text
+from gsiqa.io.tables.write import as_text
 
 SCORERS, ROWS, STUDIES = 30, 15_200, 2000
 SCIPY_DRAWS = 10

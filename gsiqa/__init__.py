@@ -3,6 +3,6 @@
 # Lazy, so that commands without a network never pay for torch.
 lazy from gsiqa.api import as_loss, load, score
 lazy from gsiqa.errors import GsiqaError
-lazy from gsiqa.output import Output
+lazy from gsiqa.models.output import Output
 
 __all__ = ["GsiqaError", "Output", "as_loss", "load", "score"]

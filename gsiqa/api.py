@@ -9,14 +9,14 @@ import pandas as pd
 import torch
 from torch import nn
 
-from gsiqa.hardware import Precision, chosen_device
 from gsiqa.media.base import Preparation
 from gsiqa.media.opener import Opener
-from gsiqa.score_table import score_table
-from gsiqa.scorers.base import Scorer
-from gsiqa.scorers.by_name import Source, load_scorers
-from gsiqa.scorers.loss import loss_of
-from gsiqa.scorers.settings import Settings
+from gsiqa.runtime.hardware import Precision, chosen_device
+from gsiqa.scoring.score_table import score_table
+from gsiqa.scoring.scorers.base import Scorer
+from gsiqa.scoring.scorers.by_name import Source, load_scorers
+from gsiqa.scoring.scorers.loss import loss_of
+from gsiqa.scoring.scorers.settings import Settings
 
 type PathLike = str | os.PathLike[str]
 type Device = torch.device | str | None

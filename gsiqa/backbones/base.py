@@ -6,8 +6,8 @@ from typing import Any
 import timm
 from torch import Tensor, nn
 
+from gsiqa.backbones.weights import WeightStore, read_tensors
 from gsiqa.errors import GsiqaError
-from gsiqa.weights import WeightStore, read_tensors
 
 
 class Backbone(nn.Module, ABC):

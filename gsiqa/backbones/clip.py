@@ -11,8 +11,8 @@ from gsiqa.backbones.base import Backbone
 from gsiqa.backbones.clip_words import VOCABULARY_SIZE
 from gsiqa.backbones.encoder_layer import EncoderLayer, from_multihead_attention
 from gsiqa.backbones.state import State, renamed
+from gsiqa.backbones.weights import WeightStore, read_tensors
 from gsiqa.errors import GsiqaError, unknown
-from gsiqa.weights import WeightStore, read_tensors
 
 FILE = "open_clip_model.safetensors"
 BLOCKS, HEAD_WIDTH, CONTEXT = 12, 64, 77

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from gsiqa.backbones.base import Backbone
 from gsiqa.backbones.encoder_layer import EncoderLayer
 from gsiqa.backbones.state import State, renamed, unwrapped
-from gsiqa.weights import WeightStore, read_tensors
+from gsiqa.backbones.weights import WeightStore, read_tensors
 
 NAME = "musiq_imagenet_pretrain"
 URL = (

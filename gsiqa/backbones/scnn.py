@@ -8,8 +8,8 @@ from gsiqa.backbones.base import Backbone
 from gsiqa.backbones.folding import fold_norm
 from gsiqa.backbones.state import unwrapped
 from gsiqa.backbones.vgg import start_convolution
+from gsiqa.backbones.weights import WeightStore, read_tensors
 from gsiqa.backbones.winograd import use_winograd
-from gsiqa.weights import WeightStore, read_tensors
 
 NAME = "scnn"
 URL = (

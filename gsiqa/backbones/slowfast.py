@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from gsiqa.backbones.base import Backbone
 from gsiqa.backbones.state import renamed
-from gsiqa.weights import WeightStore, read_tensors
+from gsiqa.backbones.weights import WeightStore, read_tensors
 
 NAME = "slowfast_r50.kinetics400"
 URL = "https://dl.fbaipublicfiles.com/pytorchvideo/model_zoo/kinetics/SLOWFAST_8x8_R50.pyth"

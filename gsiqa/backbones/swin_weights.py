@@ -6,8 +6,8 @@ from torch import Tensor
 
 from gsiqa.backbones.base import checked_timm_name
 from gsiqa.backbones.state import State, inflated, renamed
+from gsiqa.backbones.weights import WeightStore, read_tensors
 from gsiqa.backbones.window_layout import Size
-from gsiqa.weights import WeightStore, read_tensors
 
 KINETICS = "swin3d_t.kinetics400_v1"
 KINETICS_URL = "https://download.pytorch.org/models/swin3d_t-7615ae03.pth"

@@ -11,8 +11,8 @@ from torch.utils.checkpoint import checkpoint
 
 from gsiqa.backbones.base import Backbone, checked_timm_name
 from gsiqa.backbones.state import inflated, renamed
+from gsiqa.backbones.weights import WeightStore, read_tensors
 from gsiqa.errors import unknown
-from gsiqa.weights import WeightStore, read_tensors
 
 type Maps = Float[Tensor, "batch time height width channels"]
 

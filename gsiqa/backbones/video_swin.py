@@ -10,9 +10,9 @@ from torch.utils.checkpoint import checkpoint
 from gsiqa.backbones import swin_weights
 from gsiqa.backbones.base import Backbone
 from gsiqa.backbones.swin_block import Block, Merging, Tokens
+from gsiqa.backbones.weights import WeightStore
 from gsiqa.backbones.window_layout import Size, WindowLayout
 from gsiqa.errors import GsiqaError
-from gsiqa.weights import WeightStore
 
 WIDTH, PATCH = 96, (2, 4, 4)
 GATED_STAGES = 3

@@ -16,16 +16,17 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
-from gsiqa.cli.cluster import launched_by_cluster
-from gsiqa.cli.config import conf_dir, plain, quoted, suggesting
-from gsiqa.cli.console import one_message, prepare_process
-from gsiqa.cli.request import Job, Request
-from gsiqa.cli.run_folder import new_folder
+from gsiqa.cli.console import one_message
 from gsiqa.errors import GsiqaError
-lazy from gsiqa.cli import eval_job, train_job
-lazy from gsiqa.cli.ranks import launch
-lazy from gsiqa.cli.resume import resumed
-lazy from gsiqa.cli.trial import run_trial
+from gsiqa.runs.config import conf_dir, plain, quoted, suggesting
+from gsiqa.runs.request import Job, Request
+from gsiqa.runs.run_folder import new_folder
+from gsiqa.runtime.cluster import launched_by_cluster
+from gsiqa.runtime.process import prepare_process
+lazy from gsiqa.runs import eval_job, train_job
+lazy from gsiqa.runs.ranks import launch
+lazy from gsiqa.runs.resume import resumed
+lazy from gsiqa.runs.trial import run_trial
 
 
 def train() -> None:

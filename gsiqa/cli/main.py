@@ -8,8 +8,9 @@ from typing import Any
 
 from gsiqa.cli.arguments import models, scoring, study, verdicts
 from gsiqa.cli.arguments.parser import SuggestingParser
-from gsiqa.cli.console import one_message, prepare_process
-lazy from gsiqa.files import refuse_overwriting
+from gsiqa.cli.console import one_message
+from gsiqa.runtime.process import prepare_process
+lazy from gsiqa.io.files import refuse_overwriting
 
 WRITTEN = {"out", "report", "save", "predictions"}
 """The options that name a file to write."""

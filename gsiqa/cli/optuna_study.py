@@ -16,8 +16,8 @@ from optuna.trial import FrozenTrial, TrialState
 
 from gsiqa.cli.search_space import search_space
 from gsiqa.errors import GsiqaError
-from gsiqa.files import locked
-from gsiqa.progress import say
+from gsiqa.io.files import locked
+from gsiqa.runtime.progress import say
 
 JOURNAL = "study.journal"
 RANDOM_TRIALS = 5

@@ -15,9 +15,9 @@ from gsiqa.datasets.columns import read_columns
 from gsiqa.datasets.locate import Locator
 from gsiqa.datasets.table import build_manifest, existing_folder
 from gsiqa.errors import GsiqaError, listing
+from gsiqa.io.suffixes import TABLE_SUFFIXES
 from gsiqa.manifest import Manifest
 from gsiqa.media.base import Kind
-from gsiqa.suffixes import TABLE_SUFFIXES
 
 type Level = tuple[str, str]
 """A codec setting's name and its subset; both empty where they cannot be told."""

@@ -8,10 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from gsiqa.errors import GsiqaError, listing, unknown
+from gsiqa.io.tables.names import simplified, spelling_key
+from gsiqa.io.tables.read import Table, read_table
+from gsiqa.io.tables.roles import Roles
 from gsiqa.manifest import FURTHER
-from gsiqa.tables.names import simplified, spelling_key
-from gsiqa.tables.read import Table, read_table
-from gsiqa.tables.roles import Roles
 
 _MEDIA = ("image", "img", "video", "render", "distorted", "dist_img", "dis_img", "file")
 HEADERS = {

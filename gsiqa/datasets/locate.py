@@ -7,7 +7,7 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
-from gsiqa.suffixes import without_suffix
+from gsiqa.io.suffixes import without_suffix
 
 
 class Locator:

@@ -9,9 +9,9 @@ import pandas as pd
 from gsiqa.datasets.columns import HEADERS, label_headers
 from gsiqa.datasets.locate import Locator
 from gsiqa.datasets.table import build_manifest, existing_folder
+from gsiqa.io.tables.read import Table, read_table
+from gsiqa.io.tables.roles import Roles
 from gsiqa.manifest import Manifest
-from gsiqa.tables.read import Table, read_table
-from gsiqa.tables.roles import Roles
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ import pandas as pd
 from gsiqa.datasets.columns import HEADERS, one_spelling, read_columns
 from gsiqa.datasets.locate import Locator
 from gsiqa.errors import GsiqaError, listing, path_suggestion
+from gsiqa.io.tables.gaps import numbers_with_gaps
+from gsiqa.io.tables.numbers import parse_numbers
 from gsiqa.manifest import FURTHER, Manifest
 from gsiqa.media.base import Kind
 from gsiqa.media.opener import kind_of
-from gsiqa.tables.gaps import numbers_with_gaps
-from gsiqa.tables.numbers import parse_numbers
 
 type Problems = dict[str, dict[int, str]]
 """For each kind of fault, its cause in each row."""

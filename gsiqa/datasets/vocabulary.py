@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from gsiqa.tables.names import simplified
+from gsiqa.io.tables.names import simplified
 
 SCENE_SIZES = {
     "bicycle": (1237, 822),

@@ -8,8 +8,8 @@ import numpy as np
 from jaxtyping import UInt8
 from PIL import Image
 
-from gsiqa.colours import colour_of
 from gsiqa.errors import GsiqaError
+from gsiqa.io.colours import colour_of
 
 type Kind = Literal["image", "video"]
 type Frame = UInt8[np.ndarray, "height width 3"]

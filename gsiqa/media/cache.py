@@ -10,8 +10,8 @@ import numpy as np
 from filelock import FileLock
 
 from gsiqa.errors import GsiqaError
-from gsiqa.files import PARTIAL_SUFFIX, atomic_write
-from gsiqa.seeds import digest
+from gsiqa.io.files import PARTIAL_SUFFIX, atomic_write
+from gsiqa.runtime.seeds import digest
 
 SPARE_DISK_BYTES = 4 * 10**9
 """Never filled by the cache, so that checkpoints can still be written."""

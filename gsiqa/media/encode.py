@@ -10,7 +10,7 @@ from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc
 from PIL import Image
 
 from gsiqa.errors import GsiqaError
-from gsiqa.files import atomic_write
+from gsiqa.io.files import atomic_write
 from gsiqa.media.base import Frame
 
 RATE = Fraction(30)

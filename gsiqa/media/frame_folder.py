@@ -9,9 +9,9 @@ from pathlib import Path
 from natsort import natsorted, ns
 
 from gsiqa.errors import GsiqaError
+from gsiqa.io.suffixes import IMAGE_SUFFIXES
 from gsiqa.media.base import MAX_FRAMES, Frame, Preparation
 from gsiqa.media.image import read_image
-from gsiqa.suffixes import IMAGE_SUFFIXES
 
 
 class FrameFolder:

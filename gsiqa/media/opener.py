@@ -7,7 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from gsiqa.files import cache_root
+from gsiqa.io.files import cache_root
+from gsiqa.io.suffixes import SPLAT_SUFFIXES, VIDEO_SUFFIXES
 from gsiqa.media.base import Frame, InMemory, Kind, Media, Preparation
 from gsiqa.media.cache import ArrayCache, fingerprint
 from gsiqa.media.frame_folder import FrameFolder
@@ -16,8 +17,7 @@ from gsiqa.media.image import naming_faults, opened_image
 from gsiqa.media.paired import Paired
 from gsiqa.media.sharing import NOTHING_SHARED, Sharing
 from gsiqa.media.video import DecordVideo, PyAvVideo
-from gsiqa.seeds import digest
-from gsiqa.suffixes import SPLAT_SUFFIXES, VIDEO_SUFFIXES
+from gsiqa.runtime.seeds import digest
 lazy from gsiqa.splat.views import SplatViews
 
 type Reader = Literal["pyav", "decord"]

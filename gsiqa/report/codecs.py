@@ -10,13 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from gsiqa.rate_quality import APART, GOOD_OVERLAP, LOW_OVERLAP, SHORT, TOO_SHORT
+from gsiqa.analysis.codec_tables import view_means
+from gsiqa.analysis.codecs import SOME_SCENES, Benchmark, in_order
+from gsiqa.analysis.rate_quality import APART, GOOD_OVERLAP, LOW_OVERLAP, SHORT, TOO_SHORT
+from gsiqa.analysis.stats.bootstrap import MIN_SCENES
+from gsiqa.io.tables.typeset import UNDEFINED, Table, number
 from gsiqa.report.document import Plot, Section
 from gsiqa.report.style import COLOURS, GREY, STYLE, short
-from gsiqa.stats.bootstrap import MIN_SCENES
-from gsiqa.tables.typeset import UNDEFINED, Table, number
-from gsiqa.verdicts.codec_tables import view_means
-from gsiqa.verdicts.codecs import SOME_SCENES, Benchmark, in_order
 
 SCENES_TO_A_FIGURE = 24
 _MARKERS = "os^Dv<>"

@@ -16,9 +16,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 from PIL import Image
 
-from gsiqa.files import atomic_write, write_text
+from gsiqa.io.files import atomic_write, write_text
+from gsiqa.io.tables.typeset import Table, write_table
 from gsiqa.report.style import as_pdf, as_svg
-from gsiqa.tables.typeset import Table, write_table
 
 THUMBNAIL = (480, 360)
 

@@ -9,10 +9,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from gsiqa.card import Epoch
-from gsiqa.evaluation import Results
+from gsiqa.analysis.evaluation import Results
+from gsiqa.datasets.splits import subsets_present
+from gsiqa.models.card import Epoch
 from gsiqa.report.style import COLOURS, GREY, MOST_VECTOR_POINTS, STYLE, short
-from gsiqa.splits import subsets_present
 
 
 @rc_context(STYLE)

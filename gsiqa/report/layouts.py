@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from gsiqa import catalogue
+from gsiqa.analysis.stats.agreement import FIT_FAILED, NO_INTERVAL
+from gsiqa.io.tables.typeset import UNDEFINED, Table, number
 from gsiqa.report.published import FIGURES, PrintedRow, PrintedTable
-from gsiqa.stats.agreement import FIT_FAILED, NO_INTERVAL
-from gsiqa.tables.typeset import UNDEFINED, Table, number
 
 MARKS = "The best is bold, the second best underlined."
 _HEADERS = [figure.upper() for figure in FIGURES]

@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from gsiqa.evaluation import Results
+from gsiqa.analysis.evaluation import Results
+from gsiqa.analysis.stats import paired
+from gsiqa.io.tables.typeset import number
 from gsiqa.media.base import evenly_spread
 from gsiqa.media.opener import Opener
-from gsiqa.report import heat, layouts, scorer_plots
+from gsiqa.models.score_map import ScoreMap
+from gsiqa.report import layouts, scorer_plots
 from gsiqa.report.document import Document, Gallery, Picture, Plot, Section
 from gsiqa.report.published import PRINTED
-from gsiqa.score_map import ScoreMap
-from gsiqa.stats import paired
-from gsiqa.tables.typeset import number
-lazy from gsiqa.scorers.base import Scorer
+from gsiqa.scoring import heat
+lazy from gsiqa.scoring.scorers.base import Scorer
 
 WORST_MISSES = MAPS = 8
 FEW_SCORERS = 4

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from importlib.resources import files
 
-from gsiqa.tables.names import simplified
+from gsiqa.io.tables.names import simplified
 
 FIGURES = ("srcc", "plcc", "krcc")
 type Triple = tuple[float, ...]

@@ -8,15 +8,15 @@ import pandas as pd
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from gsiqa.analysis.stats.agreement import Agreement
+from gsiqa.analysis.stats.bootstrap import MIN_SCENES
+from gsiqa.datasets.splits import Split
+from gsiqa.io.tables.typeset import UNDEFINED, Table, number
 from gsiqa.manifest import Manifest
 from gsiqa.report.document import Document, Plot, Section
 from gsiqa.report.layouts import srcc_interval
 from gsiqa.report.published import FIGURES, PrintedRow, PrintedTable
 from gsiqa.report.style import COLOURS, STYLE
-from gsiqa.splits import Split
-from gsiqa.stats.agreement import Agreement
-from gsiqa.stats.bootstrap import MIN_SCENES
-from gsiqa.tables.typeset import UNDEFINED, Table, number
 
 SPLITS = ("paper", "scene")
 

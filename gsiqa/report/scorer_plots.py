@@ -10,13 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from gsiqa.analysis.stats.bootstrap import MIN_SCENES
+from gsiqa.analysis.stats.logistic import fit_logistic
+from gsiqa.analysis.stats.paired import NO_DIFFERENCE
+from gsiqa.analysis.stats.standings import significance_matrix
+from gsiqa.io.tables.typeset import counted
 from gsiqa.report.document import Plot
 from gsiqa.report.style import COLOURS, GREY, MOST_VECTOR_POINTS, STYLE, short
-from gsiqa.stats.bootstrap import MIN_SCENES
-from gsiqa.stats.logistic import fit_logistic
-from gsiqa.stats.paired import NO_DIFFERENCE
-from gsiqa.stats.standings import significance_matrix
-from gsiqa.tables.typeset import counted
 
 RANKED = {"srcc": "SRCC", "plcc_fitted": "PLCC, fitted", "srcc_within_scene": "SRCC within scenes"}
 

@@ -5,17 +5,17 @@ import pandas as pd
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from gsiqa.fusion.calibrate import METHODS
+from gsiqa.analysis.fusion.calibrate import METHODS
+from gsiqa.analysis.fusion.trial import Trial
+from gsiqa.analysis.scores.table import ScoreTable
+from gsiqa.analysis.stats import paired
+from gsiqa.analysis.stats.bootstrap import MIN_SCENES
+from gsiqa.analysis.stats.standings import standings
+from gsiqa.io.tables.typeset import Table
 from gsiqa.report import layouts, scorer_plots
 from gsiqa.report.document import Plot, Section
 from gsiqa.report.published import PRINTED
 from gsiqa.report.style import COLOURS, GREY, STYLE, short
-from gsiqa.stats import paired
-from gsiqa.stats.bootstrap import MIN_SCENES
-from gsiqa.stats.standings import standings
-from gsiqa.tables.typeset import Table
-from gsiqa.verdicts.fusion_trial import Trial
-from gsiqa.verdicts.table import ScoreTable
 
 PAPERS = {"ieval15k": "3DGS-IEval-15K", "vbench": "3DGS-VBench"}
 MOST_PAIRS_DRAWN = 45

@@ -11,9 +11,9 @@ import numpy as np
 from pydantic import ValidationError
 
 from gsiqa.errors import GsiqaError
+from gsiqa.io.suffixes import IMAGE_SUFFIXES, without_suffix
 from gsiqa.splat import camera_json, colmap
 from gsiqa.splat.camera import Camera
-from gsiqa.suffixes import IMAGE_SUFFIXES, without_suffix
 
 MAX_CAMERAS = 20_000
 MAX_JSON_MEGABYTES = 100

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from gsiqa.files import write_text
+from gsiqa.io.files import write_text
 from gsiqa.splat.camera import NEAR, Camera
 
 BLENDER_SIDE = 800

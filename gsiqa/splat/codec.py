@@ -9,7 +9,7 @@ from scipy.cluster.vq import vq
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from gsiqa.seeds import generator_for
+from gsiqa.runtime.seeds import generator_for
 from gsiqa.splat.coded import CodedModel, Quantised
 from gsiqa.splat.distort import FIT_SAMPLES, fit_codebook, significance, survivors
 from gsiqa.splat.gaussians import Gaussians

@@ -12,7 +12,7 @@ from jaxtyping import Float, Integer
 from pydantic import BaseModel, Field, ValidationError
 from scipy.spatial import KDTree
 
-from gsiqa.files import atomic_write
+from gsiqa.io.files import atomic_write
 from gsiqa.splat.gaussians import Gaussians, check_count
 
 FORMAT_VERSION = 1

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.special import expit, logit
 
 from gsiqa.errors import GsiqaError
-from gsiqa.files import atomic_write
-from gsiqa.progress import say
+from gsiqa.io.files import atomic_write
+from gsiqa.io.suffixes import SPLAT_SUFFIXES
+from gsiqa.runtime.progress import say
 from gsiqa.splat import coded, packed_ply, ply
 from gsiqa.splat.gaussians import Gaussians, check_count
 from gsiqa.splat.harmonics import DC
-from gsiqa.suffixes import SPLAT_SUFFIXES
 
 LARGEST = 1e9
 """A bound on every stored value, far above any scene's and far below float32's overflow."""

@@ -6,7 +6,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
-from gsiqa.progress import say
+from gsiqa.runtime.progress import say
 
 MAX_HEADER_BYTES = 1 << 16
 _BYTE_ORDERS = {"binary_little_endian": "<", "binary_big_endian": ">"}

@@ -10,7 +10,7 @@ import numpy as np
 from jaxtyping import Float32, UInt8
 from numba import njit
 
-from gsiqa.colours import Colour
+from gsiqa.io.colours import Colour
 from gsiqa.splat import project as p
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.gaussians import Gaussians

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import UInt8
 
-from gsiqa.colours import Colour, colour_of
-from gsiqa.hardware import cores
+from gsiqa.io.colours import Colour, colour_of
+from gsiqa.runtime.hardware import cores
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.files import read_splat
 from gsiqa.splat.gaussians import Gaussians

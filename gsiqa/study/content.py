@@ -9,11 +9,11 @@ import pandas as pd
 from natsort import natsorted
 from scipy import ndimage
 
-from gsiqa.hardware import in_threads
 from gsiqa.manifest import Manifest
 from gsiqa.media.base import Frame
 from gsiqa.media.opener import Opener
-from gsiqa.progress import progress
+from gsiqa.runtime.hardware import in_threads
+from gsiqa.runtime.progress import progress
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _OPPONENTS = np.array([[1, -1, 0], [0.5, 0.5, -1]], np.float32)

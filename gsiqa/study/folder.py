@@ -13,14 +13,14 @@ from pydantic import BaseModel, ValidationError
 
 from gsiqa.datasets.codec_levels import CodecLevel
 from gsiqa.errors import GsiqaError, unknown
-from gsiqa.files import locked, write_text
+from gsiqa.io.files import locked, write_text
+from gsiqa.io.tables.read import read_table
+from gsiqa.io.tables.write import write_csv
 from gsiqa.splat.camera_files import read_cameras
 from gsiqa.splat.camera_json import write_cameras
 from gsiqa.study import TABLE
 from gsiqa.study.names import file_name
 from gsiqa.study.shots import Cameras, files_of
-from gsiqa.tables.read import read_table
-from gsiqa.tables.write import write_csv
 
 RECORD = "scene.json"
 COLUMNS = [

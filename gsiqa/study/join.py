@@ -10,20 +10,20 @@ from scipy.spatial.distance import cdist
 from gsiqa.datasets.codec_levels import OWN_CODEC, TABLES, CodecLevel, Design, levels
 from gsiqa.datasets.vocabulary import METHODS, our_name
 from gsiqa.errors import GsiqaError, unknown
-from gsiqa.files import atomic_write
-from gsiqa.hardware import cores
+from gsiqa.io.files import atomic_write
+from gsiqa.io.suffixes import SPLAT_SUFFIXES
+from gsiqa.io.tables.names import simplified
 from gsiqa.media.base import Frame, Preparation
 from gsiqa.media.encode import write_png, write_x265
 from gsiqa.media.image import read_image
 from gsiqa.media.opener import Opener
-from gsiqa.progress import say
+from gsiqa.runtime.hardware import cores
+from gsiqa.runtime.progress import say
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.files import read_splat
 from gsiqa.study.folder import Scene
 from gsiqa.study.pictures import renders_of
 from gsiqa.study.shots import check_in_view, shoot
-from gsiqa.suffixes import SPLAT_SUFFIXES
-from gsiqa.tables.names import simplified
 
 
 def level_of(design: Design, method: str, level: str) -> tuple[str, CodecLevel]:

@@ -10,11 +10,11 @@ import pandas as pd
 
 from gsiqa.datasets.columns import one_spelling
 from gsiqa.datasets.stimuli import StimulusTable
-from gsiqa.datasets.vote_layouts import is_statistic
 from gsiqa.errors import GsiqaError, listing
+from gsiqa.io.suffixes import without_suffix
+from gsiqa.io.tables.names import simplified
 from gsiqa.splat.camera_files import plain_name
-from gsiqa.suffixes import without_suffix
-from gsiqa.tables.names import simplified
+from gsiqa.study.votes.layouts import is_statistic
 
 
 def described_by(stimuli: StimulusTable, ids: pd.Index, folder: Path) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from gsiqa.seeds import digest
+from gsiqa.runtime.seeds import digest
 
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 

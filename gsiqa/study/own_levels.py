@@ -5,14 +5,14 @@ from functools import cache
 
 from gsiqa.datasets.codec_levels import OWN_CODEC, TABLES, CodecLevel, Design, levels
 from gsiqa.errors import GsiqaError
-from gsiqa.progress import progress
+from gsiqa.io.suffixes import CODED_SUFFIX
+from gsiqa.runtime.progress import progress
 from gsiqa.splat import coded
 from gsiqa.splat.codec import Codec, Setting
 from gsiqa.splat.files import read_splat
 from gsiqa.splat.gaussians import Gaussians
 from gsiqa.study.folder import Scene
 from gsiqa.study.shots import shoot
-from gsiqa.suffixes import CODED_SUFFIX
 
 
 def own_levels(design: Design, chosen: Mapping[str, Sequence[float] | None]) -> list[CodecLevel]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from natsort import natsorted
 
 from gsiqa.errors import GsiqaError, listing
+from gsiqa.io.suffixes import IMAGE_SUFFIXES
 from gsiqa.splat.camera_files import plain_name
-from gsiqa.suffixes import IMAGE_SUFFIXES
 
 _NUMBERED = "ours_*/renders"
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from gsiqa.colours import colour_of
 from gsiqa.errors import GsiqaError
+from gsiqa.io.colours import colour_of
 from gsiqa.media.base import Frame, Preparation
 from gsiqa.media.encode import write_png
 from gsiqa.media.image import read_image
-from gsiqa.progress import say
-from gsiqa.seeds import digest
+from gsiqa.runtime.progress import say
+from gsiqa.runtime.seeds import digest
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.camera_files import CameraSet, read_cameras
 from gsiqa.splat.gaussians import Gaussians
@@ -20,8 +20,8 @@ from gsiqa.study.folder import Scene, SceneRecord
 from gsiqa.study.pictures import named_pictures
 from gsiqa.study.shots import ORBIT_FRAMES, Cameras, Framing, check_in_view, shoot
 from gsiqa.study.source import Source
-from gsiqa.viewpoints import lists
-from gsiqa.viewpoints.choose import COUNT, choose
+from gsiqa.study.viewpoints import lists
+from gsiqa.study.viewpoints.choose import COUNT, choose
 
 
 @dataclass(frozen=True)

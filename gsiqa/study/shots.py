@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gsiqa.colours import colour_of
 from gsiqa.errors import GsiqaError
-from gsiqa.hardware import cores
+from gsiqa.io.colours import colour_of
 from gsiqa.media.base import MAX_PIXELS
 from gsiqa.media.encode import write_png, write_x265
-from gsiqa.progress import progress, say
+from gsiqa.runtime.hardware import cores
+from gsiqa.runtime.progress import progress, say
 from gsiqa.splat import orbit
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.camera_files import CameraSet

@@ -4,7 +4,7 @@ from typing import Any
 
 from pytorch_lightning import Callback, Trainer
 
-from gsiqa.progress import progress
+from gsiqa.runtime.progress import progress
 
 
 class Bar(Callback):

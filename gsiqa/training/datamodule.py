@@ -12,11 +12,11 @@ from pytorch_lightning import LightningDataModule
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from gsiqa import distributed
 from gsiqa.manifest import Manifest
+from gsiqa.models.video_views import Schedule
+from gsiqa.models.views import Tensors, ViewSource
+from gsiqa.runtime import distributed
 from gsiqa.training.plan import Plan
-from gsiqa.video_views import Schedule
-from gsiqa.views import Tensors, ViewSource
 
 
 class Batch(TypedDict):

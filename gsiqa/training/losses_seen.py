@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gsiqa import distributed
 from gsiqa.errors import GsiqaError
+from gsiqa.runtime import distributed
 
 
 class LossesSeen:

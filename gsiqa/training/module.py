@@ -9,21 +9,22 @@ import torch
 from pytorch_lightning import LightningModule
 from torch import Tensor, nn
 
-from gsiqa import checkpoint, distributed, inference
+from gsiqa.analysis.stats import correlation
 from gsiqa.backbones.base import backbones_of
 from gsiqa.backbones.folding import for_scoring
-from gsiqa.card import Card, Epoch
-from gsiqa.hardware import Precision
-from gsiqa.losses import Loss
-from gsiqa.output import Output
-from gsiqa.samplers.base import Sampler
-from gsiqa.score_map import ScoreMap
-from gsiqa.seeds import seed_for
-from gsiqa.stats import correlation
+from gsiqa.models import checkpoint, inference
+from gsiqa.models.card import Card, Epoch
+from gsiqa.models.output import Output
+from gsiqa.models.samplers.base import Sampler
+from gsiqa.models.score_map import ScoreMap
+from gsiqa.models.views import Tensors
+from gsiqa.runtime import distributed
+from gsiqa.runtime.hardware import Precision
+from gsiqa.runtime.seeds import seed_for
 from gsiqa.training.averaging import update_average
 from gsiqa.training.datamodule import Batch
+from gsiqa.training.losses import Loss
 from gsiqa.training.optim import Optim
-from gsiqa.views import Tensors
 
 FIRST_PHASE = "gsiqa_first_phase"
 

@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Int
 
 from gsiqa.errors import GsiqaError
-from gsiqa.seeds import generator_for
+from gsiqa.runtime.seeds import generator_for
 
 MIXING_ROWS = 128
 """A row's samples are spread among those of this many rows. Batches stay mixed, as BatchNorm

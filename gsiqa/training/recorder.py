@@ -10,13 +10,14 @@ import torch
 from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.plugins.io import TorchCheckpointIO
 
-from gsiqa import checkpoint, distributed
-from gsiqa.card import Epoch
 from gsiqa.errors import GsiqaError
-from gsiqa.progress import say
+from gsiqa.models import checkpoint
+from gsiqa.models.card import Epoch
+from gsiqa.runtime import distributed
+from gsiqa.runtime.progress import say
+from gsiqa.runtime.stop_signals import Stopped, StopSignals
 from gsiqa.training.losses_seen import LossesSeen
 from gsiqa.training.module import QualityModule
-from gsiqa.training.stop_signals import Stopped, StopSignals
 
 BEST, LAST = "best.ckpt", "last.ckpt"
 

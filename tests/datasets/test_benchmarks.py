@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from gsiqa.datasets import ieval15k, vbench
+from gsiqa.datasets.splits import Split
 from gsiqa.datasets.vocabulary import SCENE_SIZES
 from gsiqa.errors import GsiqaError
-from gsiqa.splits import Split
 
 IEVAL_SCENES = [scene for scene in SCENE_SIZES if scene != "dance"]
 IEVAL_LEVELS = [

@@ -1,8 +1,8 @@
 import pytest
 
 from gsiqa.datasets import table
+from gsiqa.datasets.splits import Split
 from gsiqa.errors import GsiqaError
-from gsiqa.splits import Split
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from gsiqa.errors import GsiqaError
-from gsiqa.files import atomic_write
+from gsiqa.io.files import atomic_write
 from gsiqa.media import sharing
 from gsiqa.media.cache import ArrayCache
 from gsiqa.media.opener import Opener

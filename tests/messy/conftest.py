@@ -9,9 +9,9 @@ from PIL import Image
 
 from gsiqa.cli.main import main
 from gsiqa.datasets import table
+from gsiqa.datasets.splits import Split
+from gsiqa.io.tables.write import write_csv
 from gsiqa.splat.camera_json import write_cameras
-from gsiqa.splits import Split
-from gsiqa.tables.write import write_csv
 from tests.splats import rig
 
 SCENES = ("café", "old town", "00001", "<script>", "=1+1")

@@ -11,20 +11,20 @@ import numpy as np
 import pytest
 import torch
 
-from gsiqa.datasets.votes import VoteReading, read_votes
+from gsiqa.analysis.fusion import Fusion, read_fusion, write_fusion
+from gsiqa.backbones.weights import read_tensors
 from gsiqa.errors import GsiqaError
-from gsiqa.fusion import Fusion, read_fusion, write_fusion
+from gsiqa.io.tables.read import read_table
 from gsiqa.media.opener import Opener
 from gsiqa.splat import coded
 from gsiqa.splat.camera_files import read_cameras
 from gsiqa.splat.codec import Codec, Setting
 from gsiqa.splat.files import read_splat, write_ply
-from gsiqa.tables.read import read_table
-from gsiqa.weights import read_tensors
+from gsiqa.study.votes.read import VoteReading, read_votes
 from tests.messy.test_tables import as_a_workbook
 from tests.splats import cloud, rig
 from tests.studies import noisy, write_video
-from tests.viewpoints.test_camera_files import FILES, write_every_format
+from tests.splat.test_camera_files import FILES, write_every_format
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 10))
 TOKENS = [

@@ -11,8 +11,8 @@ import pytest
 from gsiqa.cli.main import main
 from gsiqa.datasets.columns import one_spelling
 from gsiqa.errors import GsiqaError
-from gsiqa.tables import grids
-from gsiqa.tables.read import read_table
+from gsiqa.io.tables import grids
+from gsiqa.io.tables.read import read_table
 
 
 def as_on_a_german_windows(table, path):

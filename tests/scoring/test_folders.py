@@ -10,11 +10,11 @@ import pandas as pd
 import pytest
 
 import gsiqa
+from gsiqa.analysis.fusion import write_fusion
+from gsiqa.analysis.fusion.formula import Fusion, Term
 from gsiqa.cli.main import main
-from gsiqa.files import cache_root
-from gsiqa.fusion import write_fusion
-from gsiqa.fusion.formula import Fusion, Term
-from gsiqa.scorers.metric import MetricScorer
+from gsiqa.io.files import cache_root
+from gsiqa.scoring.scorers.metric import MetricScorer
 from tests import commands
 from tests.scoring.pictures import save, scene
 

@@ -15,8 +15,8 @@ import torch
 from PIL import Image
 
 import gsiqa
-from gsiqa.files import cache_root
-from gsiqa.scorers import endpoint
+from gsiqa.io.files import cache_root
+from gsiqa.scoring.scorers import endpoint
 from tests.scoring.pictures import save, scene
 
 KEY = "sk-never-written"

@@ -6,8 +6,8 @@ import torch
 import gsiqa
 from gsiqa import registry
 from gsiqa.catalogue import METRICS
-from gsiqa.cli.config import compose_recipe, model_names
-from gsiqa.metrics.trunks import Layer
+from gsiqa.runs.config import compose_recipe, model_names
+from gsiqa.scoring.metrics.trunks import Layer
 from tests import commands
 from tests.scoring.pictures import damaged, scene, tensor
 

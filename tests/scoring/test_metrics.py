@@ -17,9 +17,9 @@ from torchvision.transforms.functional import resize, to_pil_image
 
 import gsiqa
 from gsiqa.backbones.clip_words import tokenised
+from gsiqa.backbones.weights import read_tensors
 from gsiqa.catalogue import METRICS
-from gsiqa.metrics import trunks
-from gsiqa.weights import read_tensors
+from gsiqa.scoring.metrics import trunks
 from tests.scoring.pictures import damaged, grey, random_features, save, scene, tensor
 from tests.scoring.plain_vif import plain_vif
 

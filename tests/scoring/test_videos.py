@@ -9,8 +9,8 @@ import pytest
 import gsiqa
 from gsiqa.media import sharing
 from gsiqa.media.video import PyAvVideo
-from gsiqa.metrics import trunks
-from gsiqa.scorers import frames
+from gsiqa.scoring.metrics import trunks
+from gsiqa.scoring.scorers import frames
 from tests.scoring.pictures import damaged, save, scene
 from tests.studies import write_video
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import gsiqa
-from gsiqa.datasets.votes import VoteReading, read_votes
-from gsiqa.fusion import read_fusion
+from gsiqa.analysis.fusion import read_fusion
 from gsiqa.splat.files import read_splat
 from gsiqa.study.folder import Scene
+from gsiqa.study.votes.read import VoteReading, read_votes
 from tests.splats import cloud
 from tests.studies import noisy
 

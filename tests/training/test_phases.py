@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 import torch
 
-from gsiqa import checkpoint
+from gsiqa.models import checkpoint
 from gsiqa.training.module import QualityModule
 from tests import commands
 

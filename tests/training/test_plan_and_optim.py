@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
-from gsiqa.cli import config
+from gsiqa.runs import config
 from gsiqa.training.averaging import update_average
 from gsiqa.training.optim import Optim
 from gsiqa.training.plan import MIXING_ROWS, Plan

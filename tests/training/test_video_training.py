@@ -3,9 +3,9 @@
 import pytest
 import torch
 
-from gsiqa import checkpoint
-from gsiqa.features import Extractor
 from gsiqa.media.video import PyAvVideo
+from gsiqa.models import checkpoint
+from gsiqa.models.features import Extractor
 from tests import commands
 
 

@@ -5,7 +5,7 @@ from argparse import ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
 
-from gsiqa.suffixes import JSON_SUFFIXES, WORKBOOK_SUFFIXES
+from gsiqa.io.suffixes import JSON_SUFFIXES, WORKBOOK_SUFFIXES
 
 MAX_SIDE = 8192
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from gsiqa.analysis import codec_tables
+from gsiqa.analysis.codecs import Benchmark
+from gsiqa.analysis.scores.table import one_named
 from gsiqa.cli.commands.verdict import Options, size_of
 from gsiqa.errors import GsiqaError
-from gsiqa.verdicts import codec_tables
-from gsiqa.verdicts.codecs import Benchmark
-from gsiqa.verdicts.table import one_named
 lazy from gsiqa.report import codecs
 
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from gsiqa.analysis.stats import paired
+from gsiqa.analysis.stats.bootstrap import MIN_SCENES
+from gsiqa.analysis.stats.p1401 import p1401
+from gsiqa.analysis.stats.standings import standings
 from gsiqa.cli.commands.verdict import Options, directions_of, size_of
 from gsiqa.errors import GsiqaError
-from gsiqa.stats import paired
-from gsiqa.stats.bootstrap import MIN_SCENES
-from gsiqa.stats.p1401 import p1401
-from gsiqa.stats.standings import standings
 lazy from gsiqa.report import verdicts
 
 SHOWN = ["a", "b", "difference", "low", "high", "verdict", "p_corrected", "n"]

@@ -6,6 +6,8 @@ from typing import Any
 
 from gsiqa.datasets.codec_levels import Design
 from gsiqa.errors import GsiqaError
+from gsiqa.io.tables.names import spelling_key
+from gsiqa.io.tables.write import as_text
 from gsiqa.splat.files import read_splat
 from gsiqa.study import TABLE
 from gsiqa.study.folder import read_rows
@@ -13,8 +15,6 @@ from gsiqa.study.own_levels import add_own, own_levels
 from gsiqa.study.scenes import Shoot, enter
 from gsiqa.study.shots import Framing
 from gsiqa.study.source import source_of
-from gsiqa.tables.names import spelling_key
-from gsiqa.tables.write import as_text
 
 
 def run(

@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
+from gsiqa.analysis.evaluation import metrics_table
+from gsiqa.analysis.scores.table import ScoreTable
 from gsiqa.cli.commands.verdict import Options, directions_of, flags_of, size_of
-from gsiqa.evaluation import metrics_table
-from gsiqa.verdicts.table import ScoreTable
 lazy from gsiqa.report import verdicts
 
 SHOWN = ["scorer", "subset", "n", "srcc", "srcc_low", "srcc_high", "plcc", "krcc"]

@@ -6,14 +6,14 @@ import pandas as pd
 
 from gsiqa.datasets.stimuli import StimulusTable
 from gsiqa.errors import GsiqaError
+from gsiqa.io.tables.typeset import Table, write_table
+from gsiqa.io.tables.write import as_text
 from gsiqa.manifest import COMPUTED, Manifest
 from gsiqa.media.opener import Opener
 from gsiqa.report import study_plots
 from gsiqa.report.camera_plot import numbered
 from gsiqa.report.document import Document, Gallery, Picture, Section
 from gsiqa.study import content
-from gsiqa.tables.typeset import Table, write_table
-from gsiqa.tables.write import as_text
 
 MOST_PICTURES = 48
 

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from gsiqa import catalogue
+from gsiqa.analysis.evaluation import metrics_table
+from gsiqa.analysis.fusion import Fusion, write_fusion
+from gsiqa.analysis.fusion import trial as fusion_trial
+from gsiqa.analysis.fusion.trial import Trial
+from gsiqa.analysis.scores.headers import scorer_name
+from gsiqa.analysis.scores.table import ScoreTable, one_named
 from gsiqa.cli.commands.verdict import Options, directions_of, flags_of, size_of
 from gsiqa.errors import GsiqaError
-from gsiqa.evaluation import metrics_table
-from gsiqa.fusion import Fusion, write_fusion
-from gsiqa.verdicts import fusion_trial
-from gsiqa.verdicts.fusion_trial import Trial
-from gsiqa.verdicts.headers import scorer_name
-from gsiqa.verdicts.table import ScoreTable, one_named
 lazy from gsiqa.report import verdicts
 
 SHOWN = ["scorer", "n", "srcc", "plcc", "krcc", "srcc_mean", "srcc_low", "srcc_high"]

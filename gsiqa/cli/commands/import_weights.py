@@ -4,16 +4,17 @@ from pathlib import Path
 
 from hydra.errors import HydraException
 
-from gsiqa import checkpoint, registry
+from gsiqa import registry
 from gsiqa.backbones.state import unwrapped
-from gsiqa.cli import data
-from gsiqa.cli.config import compose_recipe, key_of
+from gsiqa.backbones.weights import read_tensors
 from gsiqa.cli.console import one_message
-from gsiqa.cli.model import bare_card, load_pretrained, model_options
 from gsiqa.errors import GsiqaError
 from gsiqa.media.base import Preparation
-from gsiqa.score_map import ScoreMap
-from gsiqa.weights import read_tensors
+from gsiqa.models import checkpoint
+from gsiqa.models.score_map import ScoreMap
+from gsiqa.runs import data
+from gsiqa.runs.config import compose_recipe, key_of
+from gsiqa.runs.model import bare_card, load_pretrained, model_options
 
 
 def run(model: str, file: Path, out: Path, overrides: list[str]) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from gsiqa.datasets.codec_levels import TABLES, Design, levels
-from gsiqa.tables.typeset import write_table
-from gsiqa.tables.write import as_text
+from gsiqa.io.tables.typeset import write_table
+from gsiqa.io.tables.write import as_text
 
 
 def run(design: Design, out: Path | None) -> None:

@@ -6,9 +6,9 @@ import pandas as pd
 
 from gsiqa import registry
 from gsiqa.catalogue import METRICS, ROUTES, Entry
-from gsiqa.cli.config import compose_recipe, model_names
-from gsiqa.tables.typeset import write_table
-from gsiqa.tables.write import as_text
+from gsiqa.io.tables.typeset import write_table
+from gsiqa.io.tables.write import as_text
+from gsiqa.runs.config import compose_recipe, model_names
 
 COLUMNS = ["name", "kind", "reference", "direction", "weights", "definition"]
 

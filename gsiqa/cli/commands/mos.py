@@ -8,17 +8,17 @@ from typing import Any
 import pandas as pd
 
 from gsiqa.datasets.stimuli import StimulusTable
-from gsiqa.datasets.votes import VoteReading, Votes, read_votes
 from gsiqa.errors import GsiqaError
-from gsiqa.files import refuse_overwriting
+from gsiqa.io.files import refuse_overwriting
+from gsiqa.io.tables.typeset import counted, write_table
+from gsiqa.io.tables.write import as_text
 from gsiqa.manifest import COMPUTED
 from gsiqa.study import TABLE
 from gsiqa.study.labels import described_by, rated_references
-from gsiqa.subjective.halves import SPLITS, split_half_agreement
-from gsiqa.subjective.scores import difference_scores, opinion_scores, standardised
-from gsiqa.subjective.screening import Screening, screen
-from gsiqa.tables.typeset import counted, write_table
-from gsiqa.tables.write import as_text
+from gsiqa.study.votes.halves import SPLITS, split_half_agreement
+from gsiqa.study.votes.read import VoteReading, Votes, read_votes
+from gsiqa.study.votes.scores import difference_scores, opinion_scores, standardised
+from gsiqa.study.votes.screening import Screening, screen
 
 MOST_SHOWN = 20
 LEAST_RATERS = 15

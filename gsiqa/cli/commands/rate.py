@@ -7,14 +7,14 @@ from waitress import create_server
 
 from gsiqa.datasets.stimuli import StimulusTable
 from gsiqa.errors import GsiqaError
-from gsiqa.files import locked
+from gsiqa.io.files import locked
+from gsiqa.io.tables.typeset import counted
 from gsiqa.media.base import Preparation
 from gsiqa.media.opener import Opener
 from gsiqa.study.rating import plan
 from gsiqa.study.rating.pairs import Pairs
 from gsiqa.study.rating.server import HOST, application
 from gsiqa.study.rating.sitting import Sittings
-from gsiqa.tables.typeset import counted
 
 
 def run(

@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from gsiqa.errors import GsiqaError
+from gsiqa.io.suffixes import MEDIA_SUFFIXES
+from gsiqa.io.tables.typeset import counted
 from gsiqa.splat.camera_files import read_cameras
 from gsiqa.splat.files import read_splat
 from gsiqa.study.names import file_name
 from gsiqa.study.shots import ORBIT_FRAMES, Framing, check_in_view, shoot
 from gsiqa.study.source import source_of
-from gsiqa.suffixes import MEDIA_SUFFIXES
-from gsiqa.tables.typeset import counted
-from gsiqa.viewpoints.lists import read_views
+from gsiqa.study.viewpoints.lists import read_views
 
 
 def run(

@@ -9,21 +9,21 @@ from hydra.errors import HydraException
 from omegaconf.errors import OmegaConfBaseException
 
 from gsiqa.catalogue import METRICS
-from gsiqa.cli import data
-from gsiqa.cli.cluster import launched_by_cluster
-from gsiqa.cli.commands.reproduce_results import outcome_of
-from gsiqa.cli.commands.reproduce_row import Row
-from gsiqa.cli.config import Config, key_of, model_names
 from gsiqa.cli.console import one_message
-from gsiqa.cli.results import notes_on
+from gsiqa.datasets.splits import FOLDS, Split
 from gsiqa.errors import GsiqaError, unknown
+from gsiqa.io.tables.write import as_text, write_csv
 from gsiqa.manifest import Manifest
 from gsiqa.media.base import Kind
-from gsiqa.progress import say
 from gsiqa.report import reproduction
 from gsiqa.report.published import PRINTED, PrintedTable
-from gsiqa.splits import FOLDS, Split
-from gsiqa.tables.write import as_text, write_csv
+from gsiqa.runs import data
+from gsiqa.runs.config import Config, key_of, model_names
+from gsiqa.runs.reproduce_results import outcome_of
+from gsiqa.runs.reproduce_row import Row
+from gsiqa.runs.results import notes_on
+from gsiqa.runtime.cluster import launched_by_cluster
+from gsiqa.runtime.progress import say
 
 PAPERS: dict[str, tuple[PrintedTable, str, Kind]] = {
     "ieval": (PRINTED["3DGS-IEval-15K"], "ieval15k", "image"),

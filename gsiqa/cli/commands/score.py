@@ -8,10 +8,10 @@ import pandas as pd
 
 from gsiqa.api import settings_of
 from gsiqa.errors import GsiqaError, listing
-from gsiqa.hardware import keep_freed_memory
-from gsiqa.score_table import score_table
-from gsiqa.tables.typeset import write_table
-from gsiqa.tables.write import as_text
+from gsiqa.io.tables.typeset import write_table
+from gsiqa.io.tables.write import as_text
+from gsiqa.runtime.hardware import keep_freed_memory
+from gsiqa.scoring.score_table import score_table
 
 MOST_ROWS_SHOWN = 30
 

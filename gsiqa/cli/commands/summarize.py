@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from gsiqa.cli import run_folder
+from gsiqa.analysis.evaluation import SEEN_ROWS, SHARED_SCENES
+from gsiqa.analysis.summary import Run, summarise
 from gsiqa.errors import GsiqaError, listing
-from gsiqa.evaluation import SEEN_ROWS, SHARED_SCENES
+from gsiqa.io.tables.typeset import write_table
+from gsiqa.io.tables.write import as_text, read_csv
 from gsiqa.manifest import COMPUTED
-from gsiqa.summary import Run, summarise
-from gsiqa.tables.typeset import write_table
-from gsiqa.tables.write import as_text, read_csv
+from gsiqa.runs import run_folder
 
 SHOWN = ["model", "subset", "runs", "srcc_mean", "srcc_std", "plcc_mean", "krcc_mean", "oof_srcc"]
 FLAGS = (COMPUTED, SHARED_SCENES, SEEN_ROWS)

@@ -7,16 +7,16 @@ from typing import Any
 
 import pandas as pd
 
-from gsiqa.cli.run_folder import METRICS, PREDICTIONS
+from gsiqa.analysis.evaluation import SEEN_ROWS, SHARED_SCENES
+from gsiqa.analysis.scores.read import read_scores
+from gsiqa.analysis.scores.table import Reading, ScoreTable, all_named
 from gsiqa.errors import GsiqaError
-from gsiqa.evaluation import SEEN_ROWS, SHARED_SCENES
-from gsiqa.files import refuse_overwriting
+from gsiqa.io.files import refuse_overwriting
+from gsiqa.io.tables.read import read_table
+from gsiqa.io.tables.typeset import counted, write_table
+from gsiqa.io.tables.write import as_text
 from gsiqa.manifest import COMPUTED
-from gsiqa.tables.read import read_table
-from gsiqa.tables.typeset import counted, write_table
-from gsiqa.tables.write import as_text
-from gsiqa.verdicts.read import read_scores
-from gsiqa.verdicts.table import Reading, ScoreTable, all_named
+from gsiqa.runs.run_folder import METRICS, PREDICTIONS
 lazy from gsiqa.report.document import Document, Section
 
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from gsiqa.io.tables.typeset import Table, write_table
+from gsiqa.io.tables.write import as_text
 from gsiqa.splat.camera_files import CameraSet, read_cameras
-from gsiqa.tables.typeset import Table, write_table
-from gsiqa.tables.write import as_text
-from gsiqa.viewpoints import lists
-from gsiqa.viewpoints.choose import choose
-from gsiqa.viewpoints.criteria import Angle
+from gsiqa.study.viewpoints import lists
+from gsiqa.study.viewpoints.choose import choose
+from gsiqa.study.viewpoints.criteria import Angle
 lazy from gsiqa.report.camera_plot import camera_plot, numbered
 lazy from gsiqa.report.document import Document
 

@@ -15,16 +15,16 @@ from gsiqa.datasets.demo.labels import Picture, computed_score
 from gsiqa.datasets.demo.levels import DEFAULT, compress_all_levels
 from gsiqa.datasets.demo.scenes import THEMES, build_scene, orbit_camera
 from gsiqa.errors import GsiqaError
-from gsiqa.files import cache_root, locked
-from gsiqa.hardware import in_threads
+from gsiqa.io.files import cache_root, locked
+from gsiqa.io.tables.write import write_csv
 from gsiqa.manifest import COMPUTED, subset_of
 from gsiqa.media.base import Kind
 from gsiqa.media.encode import write_png, write_x265
-from gsiqa.progress import progress
+from gsiqa.runtime.hardware import in_threads
+from gsiqa.runtime.progress import progress
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.render import render, to_bytes
-from gsiqa.tables.write import write_csv
 
 VERSION = 1
 """Part of the folder's name. Raise it when a change alters the pixels or the labels."""

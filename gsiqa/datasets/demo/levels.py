@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from gsiqa.seeds import generator_for
+from gsiqa.runtime.seeds import generator_for
 from gsiqa.splat import distort
 from gsiqa.splat.gaussians import Gaussians
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from gsiqa.datasets.demo import surfaces
 from gsiqa.datasets.demo.surfaces import SPACING, Points, Surface, ball, block, cone, hoop, vase
-from gsiqa.seeds import generator_for
+from gsiqa.runtime.seeds import generator_for
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.gaussians import Gaussians
 

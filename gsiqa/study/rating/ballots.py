@@ -9,12 +9,12 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
 from gsiqa.datasets.vocabulary import words
-from gsiqa.datasets.votes import FORMAT_VERSION, SCRIPT, check_version
 from gsiqa.errors import GsiqaError
+from gsiqa.io.tables.read import read_table
+from gsiqa.io.tables.write import write_csv
 from gsiqa.study.names import file_name
 from gsiqa.study.rating.plan import PRACTICE, Item
-from gsiqa.tables.read import read_table
-from gsiqa.tables.write import write_csv
+from gsiqa.study.votes.read import FORMAT_VERSION, SCRIPT, check_version
 
 COLUMNS = [
     *("id", "rater", "vote", "reference", "practice", "group"),

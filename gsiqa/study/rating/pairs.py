@@ -15,15 +15,15 @@ import numpy as np
 from PIL import Image
 
 from gsiqa.errors import GsiqaError, listing
-from gsiqa.files import cache_root
-from gsiqa.hardware import in_threads
+from gsiqa.io.files import cache_root
 from gsiqa.media.base import Frame
 from gsiqa.media.encode import RATE, write_vp9
 from gsiqa.media.image import opened_image
 from gsiqa.media.opener import Opener, kind_of
 from gsiqa.media.video_index import opened_video
-from gsiqa.progress import progress
-from gsiqa.seeds import digest
+from gsiqa.runtime.hardware import in_threads
+from gsiqa.runtime.progress import progress
+from gsiqa.runtime.seeds import digest
 from gsiqa.study.rating.plan import Item
 
 VERSION = 1

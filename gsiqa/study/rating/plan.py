@@ -9,7 +9,7 @@ import numpy as np
 
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.manifest import Manifest
-from gsiqa.seeds import digest, generator_for
+from gsiqa.runtime.seeds import digest, generator_for
 
 GROUP_SECONDS = 1800
 """BT.500 ends a sitting after half an hour."""

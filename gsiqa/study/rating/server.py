@@ -9,11 +9,11 @@ from flask import Flask, Response, abort, request, send_file
 from pydantic import BaseModel, Field, ValidationError
 
 from gsiqa.errors import GsiqaError
+from gsiqa.io.tables.gaps import names_a_summary
 from gsiqa.media.opener import kind_of
 from gsiqa.study.rating.ballots import Vote
 from gsiqa.study.rating.pairs import Pairs
 from gsiqa.study.rating.sitting import Sittings
-from gsiqa.tables.gaps import names_a_summary
 
 HOST = "127.0.0.1"
 KEY_HEADER = "X-Page-Key"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gsiqa.media.opener import kind_of
-from gsiqa.progress import say
+from gsiqa.runtime.progress import say
 from gsiqa.study.rating.ballots import Ballot, Vote, ballot_name
 from gsiqa.study.rating.plan import PRACTICE, Item, order_for
 

@@ -1,0 +1,1 @@
+"""Anyone's tables of scores, read into one checked table."""

@@ -1,0 +1,1 @@
+"""Files: their kinds, atomic writes, and tables."""

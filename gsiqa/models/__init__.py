@@ -1,0 +1,1 @@
+"""Learned models: their networks, the pixels that they see, and their checkpoints."""

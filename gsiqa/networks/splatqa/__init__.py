@@ -1,5 +1,0 @@
-"""SplatQA: a frame's score is the mean of its cells' scores, so the score is its own map."""
-
-from gsiqa.networks.splatqa.network import SplatQa
-
-__all__ = ["SplatQa"]

@@ -1,0 +1,1 @@
+"""The machine and the process: devices, ranks, workers, seeds and progress."""

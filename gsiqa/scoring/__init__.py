@@ -1,0 +1,1 @@
+"""From stimuli to scores: metrics, scorers, the tools' render folders, and jobs."""

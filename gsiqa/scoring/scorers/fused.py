@@ -1,0 +1,36 @@
+"""A saved fusion as a scorer."""
+
+from collections.abc import Sequence
+
+from gsiqa.analysis.fusion import Fusion
+from gsiqa.datasets.seen import Seen
+from gsiqa.errors import GsiqaError
+from gsiqa.media.base import Media
+from gsiqa.runtime.seeds import digest
+from gsiqa.scoring.scorers.base import Outcome, Scorer, ScorerInfo, Scores
+
+
+class FusedScorer(Scorer):
+    def __init__(self, fusion: Fusion, members: Sequence[Scorer]) -> None:
+        self.fusion, self.members = fusion, members
+        self.info = ScorerInfo(
+            fusion.name,
+            kinds=min((member.info.kinds for member in members), key=len),
+            needs_reference=any(member.info.needs_reference for member in members),
+            higher_is_better=fusion.higher_is_better,
+        )
+        self.seen = Seen(scenes=sorted({scene.casefold() for scene in fusion.scenes}))
+        self.opener = members[0].opener
+        self.identity = digest(fusion, *(member.identity for member in members))
+
+    def of_media(self, media: Media, reference: Media | None) -> Scores:
+        return self._fused([member.of_media(media, reference) for member in self.members])
+
+    def combined(self, outcomes: Sequence[Outcome]) -> Outcome:
+        """From its members' outcomes, in their order."""
+        faults = [outcome for outcome in outcomes if isinstance(outcome, GsiqaError)]
+        return faults[0] if faults else self._fused([o for o in outcomes if isinstance(o, dict)])
+
+    def _fused(self, scores: Sequence[Scores]) -> Scores:
+        named = zip(self.fusion.metrics, scores, strict=True)
+        return {"score": self.fusion.apply({name: each["score"] for name, each in named})}

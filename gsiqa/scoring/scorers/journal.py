@@ -1,0 +1,36 @@
+"""The rows that a job has finished, on disk, so that it can go on after an interruption."""
+
+import json
+import time
+from contextlib import suppress
+from typing import Any
+
+from gsiqa.io.files import cache_root
+
+KEPT_SECONDS = 30 * 24 * 3600
+
+
+class Journal:
+    """One line for each row. A cache that cannot be written costs only the going on."""
+
+    def __init__(self, job: str) -> None:
+        self.path = cache_root() / "jobs" / f"{job}.jsonl"
+        self.rows: dict[str, Any] = {}
+        with suppress(OSError):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            for other in self.path.parent.iterdir():
+                if other != self.path and other.stat().st_mtime < time.time() - KEPT_SECONDS:
+                    other.unlink()
+        with suppress(OSError):
+            for line in self.path.read_bytes().splitlines():
+                # A kill may have cut a line short.
+                with suppress(ValueError, TypeError):
+                    self.rows.update(json.loads(line))
+
+    def add(self, key: str, row: Any) -> None:
+        with suppress(OSError), self.path.open("a") as file:
+            file.write(f"\n{json.dumps({key: row})}")
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self.path.unlink()
