@@ -11,7 +11,7 @@ NEAR = 0.2
 
 @dataclass(frozen=True)
 class Camera:
-    position: Float[np.ndarray, 3]
+    position: Float[np.ndarray, "3"]
     rotation: Float[np.ndarray, "3 3"]
     """Camera to world: the columns are the camera's axes."""
     fx: float
@@ -40,7 +40,7 @@ class Camera:
         return cls(position, axes / np.linalg.norm(axes, axis=0), focal, focal, width, height)
 
     @property
-    def direction(self) -> Float[np.ndarray, 3]:
+    def direction(self) -> Float[np.ndarray, "3"]:
         return self.rotation[:, 2]
 
     def resized(self, width: int, height: int | None = None) -> Camera:

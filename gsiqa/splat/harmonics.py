@@ -9,7 +9,7 @@ DC = 0.28209479177387814
 
 
 @njit(nogil=True, cache=True, fastmath=True)
-def fill_basis(x: float, y: float, z: float, out: Float32[np.ndarray, 16]) -> None:
+def fill_basis(x: float, y: float, z: float, out: Float32[np.ndarray, "16"]) -> None:
     xx, yy, zz = x * x, y * y, z * z
     out[0] = DC
     out[1] = -0.4886025119029199 * y

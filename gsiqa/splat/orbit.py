@@ -26,8 +26,8 @@ MOST_FLOATERS = 0.05
 
 @dataclass(frozen=True)
 class Orbit:
-    target: Float[np.ndarray, 3]
-    up: Float[np.ndarray, 3]
+    target: Float[np.ndarray, "3"]
+    up: Float[np.ndarray, "3"]
     distance: float
     elevation_degrees: float
     fov_degrees: float
@@ -94,7 +94,7 @@ def among_cameras(cameras: Sequence[Camera]) -> Orbit:
     return Orbit(target, up, float(np.median(distances)), elevation, fov, first.width, first.height)
 
 
-def _up_of(cameras: Sequence[Camera]) -> Float[np.ndarray, 3]:
+def _up_of(cameras: Sequence[Camera]) -> Float[np.ndarray, "3"]:
     """People hold cameras level, so up is square to every x axis, however far they look down."""
     rights, downs = (np.array([c.rotation[:, axis] for c in cameras]) for axis in (0, 1))
     spreads, axes = np.linalg.eigh(rights.T @ rights / len(cameras))

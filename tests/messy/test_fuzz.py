@@ -22,9 +22,9 @@ from gsiqa.splat.codec import Codec, Setting
 from gsiqa.splat.files import read_splat, write_ply
 from gsiqa.study.votes.read import VoteReading, read_votes
 from tests.messy.test_tables import as_a_workbook
+from tests.splat.test_camera_files import FILES, write_every_format
 from tests.splats import cloud, rig
 from tests.studies import noisy, write_video
-from tests.splat.test_camera_files import FILES, write_every_format
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 10))
 TOKENS = [

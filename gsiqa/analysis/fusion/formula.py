@@ -65,7 +65,7 @@ class Fusion(BaseModel):
         if lacking := [name for name in self.metrics if name not in values]:
             raise GsiqaError(f"The fusion {self.name} also needs {', '.join(lacking)}.")
         terms = np.broadcast_arrays(*(term(values[term.metric]) for term in self.terms))
-        fused = self.offset + (np.sum if self.combine == "sum" else np.min)(terms, axis=0)
+        fused = self.offset + (np.sum(terms, 0) if self.combine == "sum" else np.min(terms, 0))
         return fused if np.ndim(fused) else float(fused)
 
 

@@ -23,6 +23,6 @@ class SuggestingParser(ArgumentParser):
         options = [name for action in self._actions for name in action.option_strings]
         typed = (word.partition("=")[0] for word in self._typed if word.startswith("--"))
         hints = [suggestion(word, options) for word in typed if word not in options]
-        if wrong := re.search(r"invalid choice: '(.*)' \(choose from (.*)\)", message):
+        if wrong := re.search(r"invalid choice: '(.*?)'.* \(choose from (.*)\)", message):
             hints = [suggestion(wrong[1], wrong[2].replace("'", "").split(", "))]
         super().error(f"{message}.{''.join(hints)}")

@@ -37,7 +37,7 @@ def run(
     seed: int,
     **framing: Any,
 ) -> None:
-    def each(option: str, values: Sequence[Value] | None) -> Sequence[Value | None]:
+    def each[Value](option: str, values: Sequence[Value] | None) -> Sequence[Value | None]:
         if values and len(values) != len(splats):
             raise GsiqaError(f"{option} takes one value for each splat: {len(splats)} in all.")
         return values or [None] * len(splats)

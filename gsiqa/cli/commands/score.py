@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from gsiqa.api import settings_of
+from gsiqa.api.scoring import settings_of
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.io.tables.typeset import write_table
 from gsiqa.io.tables.write import as_text

@@ -92,4 +92,5 @@ def _rate(path: Path) -> Fraction:
     if path.is_dir():
         return RATE
     with opened_video(path) as (_, stream):
-        return stream.guessed_rate or RATE
+        rate = stream.guessed_rate or RATE
+        return Fraction(rate.numerator, rate.denominator)

@@ -42,7 +42,7 @@ def _over_largest(values: np.ndarray) -> np.ndarray:
 
 def _over_range(values: np.ndarray) -> np.ndarray:
     """Equal values make the paper's formula 0/0. They favour no view, so all get 0."""
-    if np.ptp(values) <= NOISE * max(1, abs(values).max()):
+    if np.ptp(values) <= NOISE * max(1.0, float(abs(values).max())):
         return np.zeros_like(values)
     return (values - values.min()) / np.ptp(values)
 

@@ -1,4 +1,4 @@
-"""The functions that `import gsiqa` offers."""
+"""Score pictures, videos and splats from Python."""
 
 import os
 import warnings

@@ -1,0 +1,1 @@
+"""What `import gsiqa` offers. Each command is a thin call of one of these functions."""
