@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from gsiqa.errors import GsiqaError, listing, unknown
-from gsiqa.io.tables.names import simplified, spelling_key
+from gsiqa.io.tables.names import simplified, unify_spellings
 from gsiqa.io.tables.read import Table, read_table
 from gsiqa.io.tables.roles import Roles
 from gsiqa.manifest import FURTHER
@@ -101,13 +101,11 @@ def label_headers(table: Table, roles: Roles) -> dict[str, str]:
 def one_spelling(column: str, values: pd.Series) -> pd.Series:
     """Our word for each value that has one. Others that differ only as typing does become one."""
     words = {text: word for word, texts in SPELLINGS.get(column, {}).items() for text in texts}
-    by_key: dict[str, str] = {}
     spellings = {}
-    for value in sorted(values.unique(), reverse=True):
+    for value in values.unique():
         plain = " ".join(unicodedata.normalize("NFKC", value).split()).rstrip(".,;") or value
-        ours = words.get(simplified(plain), plain)
-        spellings[value] = by_key.setdefault(spelling_key(plain), ours)
-    return values.map(spellings)
+        spellings[value] = words.get(simplified(plain).replace("+", ""), plain)
+    return unify_spellings(values.map(spellings))
 
 
 def _from_pattern(source: Path, paths: pd.Series, pattern: str) -> dict[str, pd.Series]:

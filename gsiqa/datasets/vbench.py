@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from gsiqa.datasets.benchmark import UNKNOWN, Benchmark, Level
 from gsiqa.datasets.codec_levels import COLOUR_AXES, single_parameter_values
 from gsiqa.datasets.levels import level_number, single_parameter_level
-from gsiqa.datasets.vocabulary import spotted, words
+from gsiqa.datasets.vocabulary import spotted
+from gsiqa.io.tables.names import words
 from gsiqa.manifest import UNDISTORTED
 
 DEFAULT = 5

@@ -1,9 +1,8 @@
 """The two benchmarks' names for scenes and codecs, and how to spot them in a path."""
 
-import re
 from collections.abc import Mapping
 
-from gsiqa.io.tables.names import simplified
+from gsiqa.io.tables.names import simplified, words
 
 SCENE_SIZES = {
     "bicycle": (1237, 822),
@@ -30,10 +29,6 @@ METHODS = {
     "hac": "HAC",
     **dict.fromkeys(("scaffoldgs", "scaffold"), "Scaffold-GS"),
 }
-
-
-def words(text: str) -> list[str]:
-    return [word for word in re.split(r"[\W_]+", text.casefold()) if word]
 
 
 def spotted(text: str, vocabulary: Mapping[str, str]) -> list[str]:

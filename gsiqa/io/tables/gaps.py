@@ -1,16 +1,15 @@
-"""What people put in a table of numbers that is no data: marks for gaps, and rows of totals."""
+"""What people put in a table of numbers that is no data: marks for gaps."""
 
 from itertools import islice
 
 import pandas as pd
 
-from gsiqa.io.tables.names import simplified
 from gsiqa.io.tables.numbers import parse_numbers, read_numbers
+from gsiqa.io.tables.summaries import names_a_summary  # noqa: F401
 
 GAPS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "–", "—"})
 GAPS_IN_SCORES = GAPS | {"inf", "-inf", "infinity", "#div/0!", "#value!", "#num!", "#ref!"}
 """A computed score can also be undefined, which a vote cannot."""
-_SUMMARIES = {"total", "grandtotal", "subtotal", "sum", "average", "avg", "mean", "overall"}
 _CELLS_LOOKED_AT = 200
 
 
@@ -28,7 +27,3 @@ def holds_numbers(cells: pd.Series) -> bool:
     sample = [cell for cell in filled if cell.casefold() not in GAPS_IN_SCORES]
     values, _ = read_numbers(set(sample))
     return 2 * sum(cell in values for cell in sample) > len(sample)
-
-
-def names_a_summary(name: str) -> bool:
-    return simplified(name) in _SUMMARIES

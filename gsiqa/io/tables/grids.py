@@ -74,7 +74,7 @@ def _sheets(path: Path) -> Iterator[Grid]:
             sheet = book.get_sheet_by_name(name, load_merged_cells=knows_merges)
             check_size(path, sheet.total_height, sheet.total_width + 1)
             rows = [
-                list(map(_cell, row)) if row.count("") < len(row) else []
+                list(map(cell_text, row)) if row.count("") < len(row) else []
                 for row in sheet.to_python(skip_empty_area=False)
             ]
             # A cell merged downwards, such as a scene's name, holds for each of its rows.
@@ -97,7 +97,7 @@ def _records(path: Path) -> Grid:
         raise GsiqaError(f"{path} must hold a list of objects, one for each row.")
     header = list(dict.fromkeys(key for record in content for key in record))
     check_size(path, len(content), len(header))
-    rows = [header, *([_cell(record.get(key)) for key in header] for record in content)]
+    rows = [header, *([cell_text(record.get(key)) for key in header] for record in content)]
     return Grid(rows.__iter__, first_row=0)
 
 
@@ -116,7 +116,7 @@ def _is_records(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(v, dict) for v in value)
 
 
-def _cell(value: object) -> str:
+def cell_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value)

@@ -1,5 +1,6 @@
 """Find the header among a file's rows, and give the rows below it as text."""
 
+import os
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -10,17 +11,21 @@ import numpy as np
 import pandas as pd
 
 from gsiqa.errors import GsiqaError, listing, unknown
-from gsiqa.io.tables.grids import Grid, check_size, read_grids
+from gsiqa.io.tables.grids import Grid, cell_text, check_size, read_grids
 from gsiqa.io.tables.names import simplified
 from gsiqa.io.tables.write import unguard
 
+type TableSource = Path | str | pd.DataFrame
+
+IN_MEMORY = Path("DataFrame")
 HEADER_SEARCH_ROWS = 50
 _INVISIBLE = " \t\r\n\0\u00a0\u200b\ufeff"
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     path: Path
+    """Names the table in messages. A DataFrame goes by `IN_MEMORY`."""
     cells: pd.DataFrame
     """Trimmed text under the file's own headers, indexed by the row numbers that the user sees."""
 
@@ -29,13 +34,22 @@ class Table:
             raise GsiqaError(f"{self.path} has a header and no rows.")
 
 
+Table = TextTable
+
+
 def read_table(
-    path: Path,
+    source: TableSource,
     known_headers: Collection[str],
     sheet: str | None = None,
     sheet_option: str = "data.sheet=",
-) -> Table:
-    """Read CSV, TSV, a workbook or JSON. The header is the row with the most known names."""
+) -> TextTable:
+    """Read CSV, TSV, a workbook, JSON or a DataFrame.
+
+    A file's header is the row with the most known names.
+    """
+    if isinstance(source, pd.DataFrame):
+        return TextTable(IN_MEMORY, _frame_cells(source))
+    path = Path(source).expanduser()
     known = {simplified(name) for name in known_headers}
     grids = read_grids(path)
     if sheet is not None:
@@ -54,7 +68,38 @@ def read_table(
             f"{path} has several sheets that could be the table ({', '.join(rivals)}). "
             f"Choose one with {sheet_option}NAME."
         )
-    return Table(path, _cells(path, grid, position))
+    return TextTable(path, _cells(path, grid, position))
+
+
+def as_sources(given: TableSource | Iterable[TableSource]) -> list[Path | pd.DataFrame]:
+    """One table or several, as Python users pass them."""
+    several = isinstance(given, Iterable) and not isinstance(given, str | pd.DataFrame | dict)
+    sources = list(given) if several else [given]  # type: ignore[arg-type]
+    if not sources or not all(isinstance(s, str | os.PathLike | pd.DataFrame) for s in sources):
+        kinds = ", ".join(sorted({type(source).__name__ for source in sources})) or "nothing"
+        raise GsiqaError(f"A table is a DataFrame or a path, or a list of them. Got {kinds}.")
+    return [s if isinstance(s, pd.DataFrame) else Path(s).expanduser() for s in sources]
+
+
+def _frame_cells(frame: pd.DataFrame) -> pd.DataFrame:
+    """Rows are numbered as `iloc` counts them. Python's text of a float reads back exactly."""
+    levels = [name for name in frame.index.names if name is not None and name not in frame]
+    if levels:
+        frame = frame.reset_index(levels)
+    elif frame.index.inferred_type == "string" and "id" not in frame:
+        frame = frame.rename_axis("id").reset_index()
+    parts = (name if isinstance(name, tuple) else (name,) for name in frame.columns)
+    names = [" ".join(map(str, each)).strip(_INVISIBLE) for each in parts]
+    _require_distinct(IN_MEMORY, names)
+    texts = (column.astype(object).where(column.notna(), None) for _, column in frame.items())
+    columns = ([unguard(cell_text(cell).strip(_INVISIBLE)) for cell in text] for text in texts)
+    cells = pd.DataFrame(dict(zip(names, columns, strict=True)), dtype=str)
+    return cells[(cells != "").any(axis=1)]
+
+
+def _require_distinct(path: Path, names: list[str]) -> None:
+    if repeated := sorted(name for name, count in Counter(names).items() if count > 1):
+        raise GsiqaError(f"{path} has more than one column called {', '.join(repeated)}.")
 
 
 def _filled(row: list[str]) -> int:
@@ -77,8 +122,7 @@ def _cells(path: Path, grid: Grid, position: int) -> pd.DataFrame:
     named = [index for index, name in enumerate(header) if name]
     header = list(map(unguard, header))
     names = [header[index] for index in named]
-    if repeated := sorted(name for name, count in Counter(names).items() if count > 1):
-        raise GsiqaError(f"{path} has more than one column called {', '.join(repeated)}.")
+    _require_distinct(path, names)
     numbers, cells = _body(path, rows, len(header), grid.separator)
     # A header that comes again is left by joining files end to end.
     own = (cells != np.array(header, object)).any(axis=1)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gsiqa.errors import GsiqaError, unknown
 from gsiqa.io.tables.names import simplified
-from gsiqa.io.tables.read import Table
+from gsiqa.io.tables.read import TextTable
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Roles:
     def known_headers(self) -> list[str]:
         return [*self.chosen.values(), *(name for names in self.usual.values() for name in names)]
 
-    def match(self, table: Table) -> dict[str, str]:
+    def match(self, table: TextTable) -> dict[str, str]:
         """The header of each role that the table has."""
         found, alike = {}, defaultdict(list)
         for header in table.cells:
@@ -43,13 +43,13 @@ class Roles:
                 found[role] = header
         return found
 
-    def lacking(self, table: Table, what: str, role: str) -> GsiqaError:
+    def lacking(self, table: TextTable, what: str, role: str) -> GsiqaError:
         return GsiqaError(
             f"{table.path} has no {what} column among: {', '.join(table.cells)}. "
             f"Name it with {self.option}{role}=HEADER."
         )
 
-    def _only(self, table: Table, role: str, matches: list[str]) -> str | None:
+    def _only(self, table: TextTable, role: str, matches: list[str]) -> str | None:
         if len(matches) > 1:
             raise GsiqaError(
                 f"{table.path}: the columns {' and '.join(map(repr, matches))} could each be "
