@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gsiqa.media.base import Kind
+from gsiqa.media.stimulus import Stimulus
 
 SUBSETS = ("geometry", "color", "mix")
 UNDISTORTED = "default"
@@ -15,14 +16,6 @@ FURTHER = "mos_"
 """Starts the column of each further score, such as `mos_geometry`."""
 COMPUTED = "computed, not human scores"
 """The `label_source` of the demo's rows, repeated in every output that holds them."""
-
-
-@dataclass(frozen=True)
-class Stimulus:
-    """What a scorer may know of a row. It never sees the label."""
-
-    path: Path
-    reference: Path | None = None
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from gsiqa.media.halves import cut, file_and_side
 from gsiqa.media.image import naming_faults, opened_image
 from gsiqa.media.paired import Paired
 from gsiqa.media.sharing import NOTHING_SHARED, Sharing
+from gsiqa.media.stimulus import Stimulus
 from gsiqa.media.video import DecordVideo, PyAvVideo
 from gsiqa.runtime.seeds import digest
 lazy from gsiqa.splat.views import SplatViews
@@ -45,15 +46,27 @@ class Opener:
     threads: int = 1
     """For decoding one video. More only pay where no workers decode side by side."""
     sharing: Sharing = NOTHING_SHARED
+    background: str | None = None
+    """The user's choice, which overrules what the files state or show."""
+    views: int | None = None
+    """How many views of a splat to draw."""
 
-    def key(self, path: Path) -> str:
-        """Names the pixels that `open` gives for this file as it is now."""
+    def key(self, path: Path | Stimulus) -> str:
+        """Names the pixels that `open` and `pair` give for these files as they are now."""
+        if isinstance(path, Stimulus):
+            return digest(path, *map(self.key, filter(None, (path.path, path.reference))))
         file, side = file_and_side(path)
         framing = self.sharing.framed_on.get(path)
         extra = filter(None, (side, framing and fingerprint(framing)))
         return digest(fingerprint(file), self.preparation, self.reader, *extra)
 
-    def open(self, path: Path) -> Media:
+    def pair(self, stimulus: Stimulus) -> Paired:
+        assert stimulus.reference is not None
+        return Paired(self.open(stimulus.path), self.open(stimulus.reference))
+
+    def open(self, path: Path | Stimulus) -> Media:
+        if isinstance(path, Stimulus):
+            return self.open(path.path)
         if path.is_dir():
             return FrameFolder(path, self.preparation, self.threads)
         if is_splat(path):
