@@ -79,10 +79,12 @@ class ClipText(_Tower):
         self.register_buffer("known", known, persistent=False)
         self.token_embedding = nn.Embedding(len(known), TEXT_WIDTH)
 
-    def forward(self, tokens: Int[Tensor, "prompts tokens"]) -> Float[Tensor, "prompts joint"]:
-        """Unit vectors."""
+    def forward(
+        self, tokens: Int[Tensor, "prompts tokens"], context: Tensor | float = 0.0
+    ) -> Float[Tensor, "prompts joint"]:
+        """Unit vectors. `context` is added to the tokens' embeddings."""
         x = self.token_embedding(torch.searchsorted(self.known, tokens))
-        x = x + self.positions[: tokens.shape[1]]
+        x = x + self.positions[: tokens.shape[1]] + context
         for layer in self.layers:
             x = layer(x)
         # The end of a prompt has the highest token.

@@ -19,8 +19,9 @@ def for_scoring(network: nn.Module) -> nn.Module:
 
 def fold_norm(parent: nn.Module | None, conv_name: str, norm_name: str) -> None:
     """Merge a BatchNorm into the convolution before it, if `parent` has the two."""
-    conv, norm = getattr(parent, conv_name, None), getattr(parent, norm_name, None)
-    if isinstance(conv, nn.Conv2d) and type(norm) is nn.BatchNorm2d:
+    conv = getattr(parent, conv_name, None)
+    norm: Any = getattr(parent, norm_name, None)
+    if isinstance(conv, nn.Conv2d) and type(norm) in (nn.BatchNorm2d, nn.SyncBatchNorm):
         setattr(parent, conv_name, fuse_conv_bn_eval(conv, norm))
         setattr(parent, norm_name, nn.Identity())
 

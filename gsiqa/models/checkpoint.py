@@ -1,5 +1,6 @@
 """Write a checkpoint, and rebuild a model from one with no configuration and no download."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,36 @@ class Checkpoint:
             network = registry.networks.build(self.card.network)
         load_exactly(network, self.weights, self.path)
         return network.eval()
+
+    def initialise(self, network: nn.Module, further_scores: Sequence[str] = ()) -> None:
+        """Give these weights to a network to be fine-tuned, which may learn other scores.
+
+        A score that the checkpoint lacks starts as a copy of its main score.
+        """
+        weights, own = dict(self.weights), network.state_dict()
+        known = ["score", *self.card.network.get("further_scores", ())]
+        if known[1:] != list(further_scores):
+            order = [known.index(n) if n in known else 0 for n in ("score", *further_scores)]
+            # The weights that belong to one score each are those that grow with one more.
+            with torch.random.fork_rng(devices=[]):
+                wider = registry.networks.build(self.card.network | {"further_scores": known})
+            for name, wide in wider.state_dict().items():
+                if name not in weights or weights[name].shape != wide.shape:
+                    chosen = _for_scores(weights.pop(name, None), wide.shape, len(known), order)
+                    if name in own:
+                        weights[name] = own[name] if chosen is None else chosen
+        load_exactly(network, weights, self.path)
+
+
+def _for_scores(
+    weight: Tensor | None, wider: torch.Size, count: int, order: list[int]
+) -> Tensor | None:
+    """Its blocks in this order. None unless one axis holds a block for each of `count` scores."""
+    for axis, size in enumerate(() if weight is None else weight.shape):
+        if weight is not None and size * (count + 1) == wider[axis] * count:
+            blocks = weight.chunk(count, axis)
+            return torch.cat([blocks[index] for index in order], axis)
+    return None
 
 
 def contents(card: Card, network: nn.Module) -> dict[str, Any]:

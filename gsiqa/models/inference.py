@@ -22,7 +22,7 @@ def forward(network: nn.Module, sampler: Sampler, views: Tensors) -> Output:
 def raw_scores(
     network: nn.Module, sampler: Sampler, views: Tensors, precision: Precision
 ) -> dict[str, Tensor]:
-    """One stimulus's `score` and parts, each the mean over its views, left on the device.
+    """One stimulus's reported scores, each the mean over its views, left on the device.
 
     A stimulus never shares a forward pass with another, so its score cannot depend on a batch.
     """
@@ -30,7 +30,7 @@ def raw_scores(
     views = {name: view.to(device, non_blocking=True) for name, view in views.items()}
     with autocast(precision, device):
         outputs = [forward(network, sampler, chunk) for chunk in in_chunks(views, device)]
-    named = [{"score": output.score, **output.parts} for output in outputs]
+    named = [output.reported() for output in outputs]
     return {name: torch.cat([each[name] for each in named]).float().mean() for name in named[0]}
 
 

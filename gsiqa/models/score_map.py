@@ -1,5 +1,6 @@
 """From a network's raw output to the labels' scale, and back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -39,3 +40,10 @@ class ScoreMap:
         """
         slope = float(labels.std() / raw.std()) if np.ptp(raw) and np.ptp(labels) else 1.0
         return cls(float(labels.mean() - slope * raw.mean()), slope)
+
+
+def fitted_maps(
+    raw: Mapping[str, np.ndarray], labels: Mapping[str, np.ndarray]
+) -> dict[str, ScoreMap]:
+    """Each score on its own labels' scale. A branch, which has none, takes the main score's."""
+    return {name: ScoreMap.fitted(raw[name], labels.get(name, labels["score"])) for name in raw}

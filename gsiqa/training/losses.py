@@ -9,9 +9,8 @@ from jaxtyping import Float
 from torch import Tensor
 
 from gsiqa.errors import GsiqaError
-from gsiqa.models.output import Output
+from gsiqa.models.output import Columns, Output, Scores
 
-type Scores = Float[Tensor, " batch"]
 type Scalar = Float[Tensor, ""]
 EPSILON = 1e-8
 
@@ -21,6 +20,17 @@ class Loss(Protocol):
     """False if any rising linear map of the scores does as well; the scale is then fitted."""
 
     def __call__(self, output: Output, target: Scores) -> Scalar: ...
+
+
+def total_loss(loss: Loss, output: Output, targets: Columns) -> Scalar:
+    """The sum over the main score and each further one, in the order of `further_scores`."""
+    outputs = [output, *output.further.values()]
+    if len(outputs) != targets.shape[1]:
+        raise GsiqaError(
+            f"There are {targets.shape[1]} scores to learn, and the network gives {len(outputs)}. "
+            "It should return gsiqa.Output.from_columns(scores, further_scores)."
+        )
+    return torch.stack(list(map(loss, outputs, targets.unbind(1), strict=True))).sum()
 
 
 @dataclass(frozen=True)
@@ -46,8 +56,7 @@ class PenalisedMse:
     fixes_scale: ClassVar[bool] = True
 
     def __call__(self, output: Output, target: Scores) -> Scalar:
-        penalty = output.for_loss["penalty"].mean() if "penalty" in output.for_loss else 0
-        return F.mse_loss(output.score, target) + penalty
+        return F.mse_loss(output.score, target) + _mean_if_given(output, "penalty")
 
 
 @dataclass(frozen=True)
@@ -100,7 +109,7 @@ class MirroredTriplets:
         errors = torch.stack([F.l1_loss(scores, target) for scores in views])
         ranks = torch.stack([_extreme_triplets(scores, target) for scores in views])
         # The authors pull each view towards a constant copy of the other. These have that gradient.
-        gap = output.for_loss["inconsistency"].mean() + (ranks[0] - ranks[1]).abs() / 2
+        gap = _mean_if_given(output, "inconsistency") + (ranks[0] - ranks[1]).abs() / 2
         return errors.sum() + self.rank_weight * ranks.sum() + self.consistency_weight * gap
 
 
@@ -117,6 +126,11 @@ class Fidelity:
         overlaps = (chances * truths + EPSILON).sqrt()
         pairs = max(1, len(target) * (len(target) - 1) // 2)
         return (1 - overlaps - overlaps.T).triu(1).sum() / pairs
+
+
+def _mean_if_given(output: Output, name: str) -> Scalar | float:
+    """What belongs to the whole network comes with its main score alone."""
+    return output.for_loss[name].mean() if name in output.for_loss else 0.0
 
 
 def _extreme_triplets(scores: Scores, target: Scores) -> Scalar:

@@ -8,7 +8,7 @@ from PIL import Image
 
 import gsiqa
 from gsiqa.backbones.folding import for_scoring
-from gsiqa.backbones.mobilenet import MobileStages
+from gsiqa.backbones.mobilenet import FixedNorm, MobileStages
 from gsiqa.cli.main import main
 from tests import commands
 from tests.scoring.pictures import damaged, save, scene, tensor
@@ -157,11 +157,11 @@ def test_flicker_costs_though_no_training_video_flickered(video_study, tmp_path)
 def test_folding_the_norms_changes_no_feature():
     torch.manual_seed(0)
     trunk = MobileStages("mobilenetv3_large_100.ra_in1k")
-    for norm in (m for m in trunk.modules() if isinstance(m, torch.nn.BatchNorm2d)):
+    for norm in (m for m in trunk.modules() if isinstance(m, FixedNorm)):
         norm.running_mean.normal_(0, 0.2)
         norm.running_var.uniform_(0.5, 2)
     folded = for_scoring(trunk)
-    assert not any(isinstance(m, torch.nn.BatchNorm2d) for m in folded.modules())
+    assert not any(isinstance(m, FixedNorm) for m in folded.modules())
     torch.testing.assert_close(
         list(folded(tensor(CLEAN))), list(trunk(tensor(CLEAN))), atol=1e-4, rtol=1e-3
     )

@@ -1,5 +1,7 @@
 """DBCNN (Zhang et al., 2020): the outer product of a distortion stream and a content stream."""
 
+from collections.abc import Sequence
+
 import torch
 import torch.nn.functional as F
 from jaxtyping import Float
@@ -19,13 +21,15 @@ class Dbcnn(nn.Module):
         backbone: str = "vgg16.tv_in1k",
         convolutions: int = 13,
         distortion_backbone: str = "scnn",
+        further_scores: Sequence[str] = (),
     ) -> None:
         """A ResNet as `distortion_backbone` stands in for S-CNN with its first two stages."""
         super().__init__()
+        self.further_scores = further_scores
         self.content = VggFeatures(backbone, convolutions)
         own = distortion_backbone == NAME
         self.distortion = Scnn() if own else EarlyResNet(distortion_backbone)
-        self.head = flat_head(self.content.width * self.distortion.width)
+        self.head = flat_head(self.content.width * self.distortion.width, 1 + len(further_scores))
 
     def forward(self, crops: Float[Tensor, "batch 3 height width"]) -> Output:
         content, distortion = self.content(crops), self.distortion(crops)
@@ -33,7 +37,7 @@ class Dbcnn(nn.Module):
             distortion = _stretched(distortion.float(), *content.shape[2:])
             products = content.float().flatten(2) @ distortion.flatten(2).transpose(1, 2)
             pooled = (products.flatten(1) / content[0, 0].numel() + 1e-8).sqrt()
-            return Output(self.head(F.normalize(pooled)).squeeze(1))
+            return Output.from_columns(self.head(F.normalize(pooled)), self.further_scores)
 
     def from_authors(self, state: State) -> State:
         rules = {

@@ -1,5 +1,7 @@
 """DOVER and DOVER-Mobile (Wu et al., 2023): a technical and an aesthetic branch."""
 
+from collections.abc import Sequence
+
 from jaxtyping import Float
 from torch import Tensor, nn
 
@@ -28,8 +30,10 @@ class Dover(nn.Module):
         dropout: float = 0.5,
         part_weights: tuple[float, float] = (1.0, 1.0),
         checkpoint_gradients: bool = False,
+        further_scores: Sequence[str] = (),
     ) -> None:
         super().__init__()
+        self.further_scores = further_scores
         technical: VideoSwin | VideoConvNext
         if technical_backbone.startswith("swin"):
             clip = (frames, grid * PATCH, grid * PATCH)
@@ -39,15 +43,16 @@ class Dover(nn.Module):
         else:
             technical = VideoConvNext(technical_backbone, technical_depths, checkpoint_gradients)
         aesthetic = VideoConvNext(aesthetic_backbone, aesthetic_depths, checkpoint_gradients)
-        self.technical = ClipBranch(technical, head_width, dropout)
-        self.aesthetic = ClipBranch(aesthetic, head_width, dropout)
+        self.technical = ClipBranch(technical, head_width, dropout, 1 + len(further_scores))
+        self.aesthetic = ClipBranch(aesthetic, head_width, dropout, 1 + len(further_scores))
         self.part_weights = part_weights
 
     def forward(self, fragments: Clips, resized: Clips) -> Output:
         """One resized view may stand beside several clips of fragments."""
         technical, aesthetic = self.technical(fragments), self.aesthetic(resized)
         score = self.part_weights[0] * technical + self.part_weights[1] * aesthetic
-        return Output(score, {"technical": technical, "aesthetic": aesthetic})
+        parts = {"technical": technical, "aesthetic": aesthetic}
+        return Output.from_columns(score, self.further_scores, parts)
 
     def from_authors(self, state: State) -> State:
         rules = AUTHORS_NAMES | {

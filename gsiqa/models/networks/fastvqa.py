@@ -1,5 +1,7 @@
 """FAST-VQA, FAST-VQA-M and FasterVQA (Wu et al., 2022 and 2023): a Video Swin on fragments."""
 
+from collections.abc import Sequence
+
 from jaxtyping import Float
 from torch import Tensor, nn
 
@@ -22,14 +24,16 @@ class FastVqa(nn.Module):
         gated: bool = True,
         dropout: float = 0.5,
         checkpoint_gradients: bool = False,
+        further_scores: Sequence[str] = (),
     ) -> None:
         super().__init__()
+        self.further_scores = further_scores
         clip = (frames, grid * PATCH, grid * PATCH)
-        trunk = VideoSwin(backbone, clip, window, depths, gated, checkpoint_gradients)
-        self.branch = ClipBranch(trunk, 64, dropout)
+        swin = VideoSwin(backbone, clip, window, depths, gated, checkpoint_gradients)
+        self.branch = ClipBranch(swin, 64, dropout, 1 + len(further_scores))
 
     def forward(self, fragments: Float[Tensor, "batch 3 time height width"]) -> Output:
-        return Output(self.branch(fragments))
+        return Output.from_columns(self.branch(fragments), self.further_scores)
 
     def from_authors(self, state: State) -> State:
         rules = AUTHORS_NAMES | {r"^(fragments|vqa)_": "branch."}

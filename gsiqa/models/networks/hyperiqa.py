@@ -1,5 +1,6 @@
 """HyperIQA (Su et al., 2020): a trunk whose last stage writes the weights of a small regressor."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import torch
@@ -10,7 +11,7 @@ from torch import Tensor, nn
 from gsiqa.backbones.stages import Depths, four_stages
 from gsiqa.backbones.state import State, as_linear, renamed
 from gsiqa.errors import GsiqaError
-from gsiqa.models.output import Output
+from gsiqa.models.output import Columns, Output
 
 LOCAL_FEATURES = 16
 
@@ -23,19 +24,22 @@ class HyperIqa(nn.Module):
         backbone: str = "resnet50.tv_in1k",
         depths: Depths = None,
         size: int = 224,
+        further_scores: Sequence[str] = (),
     ) -> None:
         super().__init__()
+        self.further_scores = further_scores
         if size % 32 or size < 64:
             raise GsiqaError(f"HyperIQA needs crops of 64, 96, 128 ... pixels, not {size}.")
         grid = size // 32
         self.trunk = four_stages(backbone, depths)
         self.content = Content(self.trunk.widths, grid)
-        self.generator = Generator(self.trunk.widths[-1], grid)
+        self.generator = Generator(self.trunk.widths[-1], grid, 1 + len(further_scores))
 
     def forward(self, crops: Float[Tensor, "batch 3 size size"]) -> Output:
         stages = self.trunk(crops)
         with torch.autocast(crops.device.type, enabled=False):
-            return Output(self.generator(stages[-1].float(), self.content(stages)))
+            scores = self.generator(stages[-1].float(), self.content(stages))
+        return Output.from_columns(scores, self.further_scores)
 
     def at_backbone_rate(self) -> list[nn.Module]:
         return [self.content]
@@ -84,7 +88,7 @@ class Content(nn.Module):
 class Generator(nn.Module):
     """Writes five layers for each image, and runs its content vector through them."""
 
-    def __init__(self, inputs: int, grid: int) -> None:
+    def __init__(self, inputs: int, grid: int, scores: int) -> None:
         super().__init__()
         width = 16 * grid
         self.reduce = nn.Sequential()
@@ -94,8 +98,8 @@ class Generator(nn.Module):
         self.matrices = nn.ModuleList(
             nn.Conv2d(width, a * b // grid**2, 3, padding=1) for a, b in pairwise(layers)
         )
-        self.last_matrix = nn.Linear(width, layers[-1])
-        self.biases = nn.ModuleList(nn.Linear(width, outputs) for outputs in (*layers[1:], 1))
+        self.last_matrix = nn.Linear(width, scores * layers[-1])
+        self.biases = nn.ModuleList(nn.Linear(width, outputs) for outputs in (*layers[1:], scores))
         for name, weight in self.named_parameters():
             if weight.ndim > 1 and not name.startswith("reduce"):
                 nn.init.kaiming_normal_(weight)
@@ -105,10 +109,11 @@ class Generator(nn.Module):
         self,
         last_stage: Float[Tensor, "batch inputs grid grid"],
         x: Float[Tensor, "batch features"],
-    ) -> Float[Tensor, " batch"]:
+    ) -> Columns:
         semantics = self.reduce(last_stage)
         mean = semantics.mean((2, 3))
         for matrix, bias in zip(self.matrices, self.biases, strict=False):
             weights = matrix(semantics).reshape(len(x), -1, x.shape[1])
             x = torch.baddbmm(bias(mean)[..., None], weights, x[..., None]).squeeze(2).sigmoid()
-        return (self.last_matrix(mean) * x).sum(1) + self.biases[-1](mean).squeeze(1)
+        last = self.last_matrix(mean).unflatten(1, (-1, x.shape[1]))
+        return (last * x[:, None]).sum(2) + self.biases[-1](mean)

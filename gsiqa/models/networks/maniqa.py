@@ -1,5 +1,7 @@
 """MANIQA (Yang et al., 2022): ViT features, then attention across channels and across windows."""
 
+from collections.abc import Sequence
+
 import torch
 import torch.nn.functional as F
 from jaxtyping import Float
@@ -23,8 +25,10 @@ class Maniqa(nn.Module):
         width: int = 768,
         residual_scale: float = 0.8,
         dropout: float = 0.1,
+        further_scores: Sequence[str] = (),
     ) -> None:
         super().__init__()
+        self.further_scores = further_scores
         self.vit = VitBlocks(backbone, size, blocks)
         if self.vit.grid % WINDOW or width % (2 * HEADS):
             raise GsiqaError(
@@ -35,8 +39,8 @@ class Maniqa(nn.Module):
             Stage(inputs, outputs, width, self.vit.grid, residual_scale, dropout)
             for inputs, outputs in ((self.vit.width, width), (width, width // 2))
         )
-        self.score = _branch(width // 2, dropout, nn.ReLU())
-        self.weight = _branch(width // 2, dropout, nn.Sigmoid())
+        self.score = _branch(width // 2, 1 + len(further_scores), dropout, nn.ReLU())
+        self.weight = _branch(width // 2, 1 + len(further_scores), dropout, nn.Sigmoid())
         # Started near zero, the final ReLU can be closed for every patch and never learn.
         nn.init.constant_(self.score.get_parameter("3.bias"), 0.5)
 
@@ -47,7 +51,8 @@ class Maniqa(nn.Module):
         with torch.autocast(crops.device.type, enabled=False):
             patches = features.transpose(1, 2).float()
             weights = self.weight(patches)
-            return Output((self.score(patches) * weights).sum((1, 2)) / weights.sum((1, 2)))
+            scores = (self.score(patches) * weights).sum(1) / weights.sum(1)
+        return Output.from_columns(scores, self.further_scores)
 
     def from_authors(self, state: State) -> State:
         rules = {
@@ -132,6 +137,6 @@ class SwinGroup(nn.Module):
         return self.conv(self.blocks(x).permute(0, 3, 1, 2)).relu_().permute(0, 2, 3, 1)
 
 
-def _branch(width: int, dropout: float, activation: nn.Module) -> nn.Sequential:
+def _branch(width: int, scores: int, dropout: float, activation: nn.Module) -> nn.Sequential:
     hidden = (nn.Linear(width, width), nn.ReLU(), nn.Dropout(dropout))
-    return nn.Sequential(*hidden, nn.Linear(width, 1), activation)
+    return nn.Sequential(*hidden, nn.Linear(width, scores), activation)

@@ -1,5 +1,7 @@
 """MUSIQ (Ke et al., 2021): one transformer over the patches of an image at three sizes."""
 
+from collections.abc import Sequence
+
 import torch
 from jaxtyping import Float, Int
 from pydantic import PositiveInt
@@ -26,14 +28,16 @@ class Musiq(nn.Module):
         depths: Depths = None,
         width: PositiveInt = 384,
         layers: PositiveInt = 14,
+        further_scores: Sequence[str] = (),
     ) -> None:
         """A timm `backbone` encodes the patches alone, and the transformer starts at random."""
         super().__init__()
+        self.further_scores = further_scores
         own = backbone == NAME
         patches = PatchEncoder(PATCH) if own else StageMeans(backbone, depths)
         encoder = MusiqEncoder if own else PatchTransformer
         self.encoder = encoder(patches, patches.features, GRID, SCALES, width, layers)
-        self.head = flat_head(width)
+        self.head = flat_head(width, 1 + len(further_scores))
 
     def forward(
         self,
@@ -42,7 +46,7 @@ class Musiq(nn.Module):
     ) -> Output:
         summary = self.encoder(patches, places)
         with torch.autocast(patches.device.type, enabled=False):
-            return Output(self.head(summary.float()).squeeze(1))
+            return Output.from_columns(self.head(summary.float()), self.further_scores)
 
     def from_authors(self, state: State) -> State:
         return renamed(from_port(state), {r"^(?!head\.)": "encoder."})

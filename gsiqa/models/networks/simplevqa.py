@@ -1,5 +1,7 @@
 """SimpleVQA (Sun et al., 2022): a trained ResNet on key frames, beside frozen motion features."""
 
+from collections.abc import Sequence
+
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
@@ -19,8 +21,10 @@ class SimpleVqa(nn.Module):
         motion_backbone: str = slowfast.NAME,
         motion_frames: int = 32,
         motion_size: int = 224,
+        further_scores: Sequence[str] = (),
     ) -> None:
         super().__init__()
+        self.further_scores = further_scores
         self.resnet = ResNetStages(backbone)
         motion: slowfast.SlowFast | VideoSwin
         if motion_backbone == slowfast.NAME:
@@ -30,7 +34,9 @@ class SimpleVqa(nn.Module):
             motion = VideoSwin(motion_backbone, clip, (4, 4, 4), depths=(2, 2), gated=False)
         self.frozen = Frozen(motion, _mean_token)
         inputs = 2 * sum(self.resnet.widths[1:]) + motion.width
-        self.quality = nn.Sequential(nn.Linear(inputs, 128), nn.Linear(128, 1))
+        self.quality = nn.Sequential(
+            nn.Linear(inputs, 128), nn.Linear(128, 1 + len(further_scores))
+        )
 
     def forward(
         self,
@@ -44,7 +50,8 @@ class SimpleVqa(nn.Module):
             # The head is linear, so averaging its inputs over time equals averaging its outputs.
             spatial = spatial.unflatten(0, (len(frames), -1)).mean(1)
             motion = features.sum(1) / length[:, None]
-            return Output(self.quality(torch.cat([spatial, motion], dim=1)).squeeze(1))
+            scores = self.quality(torch.cat([spatial, motion], dim=1))
+        return Output.from_columns(scores, self.further_scores)
 
     def from_authors(self, state: State) -> State:
         return renamed(state, {r"^(conv1|bn1|layer)": r"resnet.model.\1"})

@@ -6,6 +6,7 @@ numbers once for a whole batch, where the authors run the paths for every crop.
 """
 
 import re
+from collections.abc import Sequence
 
 import torch
 import torch.nn.functional as F
@@ -24,8 +25,14 @@ type Sizes = tuple[tuple[int, ...], ...]
 
 
 class StairIqa(nn.Module):
-    def __init__(self, backbone: str = "resnet50.tv2_in1k", depths: Depths = None) -> None:
+    def __init__(
+        self,
+        backbone: str = "resnet50.tv2_in1k",
+        depths: Depths = None,
+        further_scores: Sequence[str] = (),
+    ) -> None:
         super().__init__()
+        self.further_scores = further_scores
         self.trunk = four_stages(backbone, depths)
         use_winograd(self.trunk)
         widths = [self.trunk.stem_width, *self.trunk.widths]
@@ -34,33 +41,35 @@ class StairIqa(nn.Module):
             nn.ModuleList(Step(widths[at], widths[at + 1], 2 if at else 1) for at in range(n, 4))
             for n in range(4)
         )
-        self.quality = nn.Sequential(nn.Linear(widths[-1], 128), flat_head(128))
+        self.quality = nn.Sequential(
+            nn.Linear(widths[-1], 128), flat_head(128, 1 + len(further_scores))
+        )
         self._kept: tuple[Sizes, list[Tensor]] | None = None
 
     def forward(self, crops: Float[Tensor, "batch 3 height width"]) -> Output:
         maps = self.trunk(crops, with_stem=True)
         with torch.autocast(crops.device.type, enabled=False):
-            score = self.quality(maps[-1].float().mean((2, 3))).squeeze(1)
+            scores = self.quality(maps[-1].float().mean((2, 3)))
             weights = self._weights(tuple(each.shape[2:] for each in maps))
             for values, weight in zip(maps, weights, strict=False):
-                score = score + values.float().movedim(1, 3).flatten(1) @ weight
-            return Output(score)
+                scores = scores + values.float().movedim(1, 3).flatten(1) @ weight.T
+        return Output.from_columns(scores, self.further_scores)
 
     def fold(self) -> None:
         self._kept = ((), [])
 
     def _weights(self, sizes: Sizes) -> list[Tensor]:
-        """What each value of the stem and of stages 1 to 3 adds to the score, through the paths."""
+        """What each value of the stem and of stages 1 to 3 adds to a score, through the paths."""
         if self._kept and self._kept[0] == sizes:
             return self._kept[1]
         head = self.quality.get_parameter("1.weight") @ self.quality.get_parameter("0.weight")
-        last = (head / (sizes[-1][0] * sizes[-1][1]))[..., None, None].expand(1, -1, *sizes[-1])
+        last = (head / (sizes[-1][0] * sizes[-1][1]))[..., None, None].expand(-1, -1, *sizes[-1])
         shares: list[list[Tensor]] = [[] for _ in self.paths]
         for path in self.paths:
             weight = last
             for at, step in zip(range(3, -1, -1), reversed(list(path.children())), strict=False):
                 shares[at].append(weight := step(weight, sizes[at]))
-        weights = [torch.stack(each).sum(0)[0].movedim(0, 2).flatten() for each in shares]
+        weights = [torch.stack(each).sum(0).movedim(1, 3).flatten(1) for each in shares]
         if self._kept:
             self._kept = (sizes, weights)
         return weights
@@ -95,7 +104,9 @@ class Step(nn.Module):
             )
         )
 
-    def forward(self, weights: Float[Tensor, "1 outputs h w"], size: tuple[int, ...]) -> Tensor:
+    def forward(
+        self, weights: Float[Tensor, "scores outputs h w"], size: tuple[int, ...]
+    ) -> Tensor:
         narrow, mix, widen = self.convs.parameters()
         spare = [
             a - 1 - self.stride * (b - 1) for a, b in zip(size, weights.shape[2:], strict=True)

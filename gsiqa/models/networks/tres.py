@@ -1,5 +1,7 @@
 """TReS (Golestaneh et al., 2022): a transformer over all stages, held to agree with a mirror."""
 
+from collections.abc import Sequence
+
 import torch
 import torch.nn.functional as F
 from jaxtyping import Float
@@ -12,7 +14,7 @@ from gsiqa.backbones.state import State, renamed
 from gsiqa.backbones.winograd import use_winograd
 from gsiqa.errors import GsiqaError
 from gsiqa.models.networks.heads import flat_head
-from gsiqa.models.output import Output
+from gsiqa.models.output import Columns, Output
 
 HEADS, HIDDEN = 16, 64
 
@@ -26,8 +28,10 @@ class Tres(nn.Module):
         layers: PositiveInt = 2,
         dropout: float = 0.5,
         feature_dropout: float = 0.1,
+        further_scores: Sequence[str] = (),
     ) -> None:
         super().__init__()
+        self.further_scores = further_scores
         if size % 32 or size < 32:
             raise GsiqaError(f"TReS needs crops of 32, 64, 96 ... pixels, not {size}.")
         self.trunk = four_stages(backbone, depths)
@@ -41,7 +45,10 @@ class Tres(nn.Module):
             if weight.ndim > 1:
                 nn.init.xavier_uniform_(weight)
         self.norm = nn.LayerNorm(width)
-        self.reduce, self.head = nn.Linear(width, last), flat_head(2 * last)
+        self.reduce, self.head = (
+            nn.Linear(width, last),
+            flat_head(2 * last, 1 + len(further_scores)),
+        )
         self.grid, binomial = size // 32, torch.tensor([1.0, 2.0, 1.0]) / 4
         self.blur: Tensor
         self.register_buffer("blur", binomial.outer(binomial), persistent=False)
@@ -49,14 +56,15 @@ class Tres(nn.Module):
 
     def forward(self, crops: Float[Tensor, "batch 3 size size"]) -> Output:
         if not self.training:
-            return Output(self._scored(crops)[0])
+            return Output.from_columns(self._scored(crops)[0], self.further_scores)
         found = self._scored(torch.cat([crops, crops.flip(3)]))
-        (score, mirrored), *features = (both.chunk(2) for both in found)
+        (scores, mirrored), *features = (both.chunk(2) for both in found)
         # As the authors do, features are compared place by place, without mirroring them back.
         gaps = torch.stack([(a - b).abs().flatten(1).mean(1) for a, b in features]).sum(0)
-        return Output(score, for_loss={"mirrored": mirrored, "inconsistency": gaps})
+        for_loss = {"mirrored": mirrored, "inconsistency": gaps}
+        return Output.from_columns(scores, self.further_scores, for_loss=for_loss)
 
-    def _scored(self, crops: Tensor) -> tuple[Float[Tensor, " batch"], Tokens, Tensor]:
+    def _scored(self, crops: Tensor) -> tuple[Columns, Tokens, Tensor]:
         """The scores, and the tokens and last stage that they are read from."""
         stages = self.trunk(crops)
         with torch.autocast(crops.device.type, enabled=False):
@@ -66,7 +74,7 @@ class Tres(nn.Module):
         with torch.autocast(crops.device.type, enabled=False):
             tokens, last = self.norm(tokens.float()), stages[-1].float()
             summary = torch.cat([self.reduce(tokens.mean(1)), last.mean((2, 3))], dim=1)
-            return self.head(summary).squeeze(1), tokens, last
+            return self.head(summary), tokens, last
 
     def _pooled(self, stage: Float[Tensor, "batch width h w"]) -> Tokens:
         """Unit length across channels, L2 pooling, then the mean in each cell of the grid."""

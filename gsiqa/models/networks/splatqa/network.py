@@ -41,13 +41,13 @@ class SplatQa(nn.Module):
         """
         super().__init__()
         self.summarise, self.tune = Summarise(backbone).requires_grad_(tune), tune
-        self.names, self.direction = ["score", *further_scores], 1 if higher_is_better else -1
+        self.further_scores, self.direction = further_scores, 1 if higher_is_better else -1
         self.evenness, self.ridge, self.caution, self.prior = evenness, ridge, caution, prior
         width, kinds, stages = self.summarise.width, self.summarise.kinds, self.summarise.stages
         self.appearance_moments, self.damage_moments = Moments(width), Moments(kinds)
-        self.reading = nn.Parameter(torch.zeros(width, len(self.names)))
-        self.log_gains = nn.Parameter(torch.zeros(kinds, len(self.names)))
-        self.offset = nn.Parameter(torch.zeros(len(self.names)))
+        self.reading = nn.Parameter(torch.zeros(width, 1 + len(further_scores)))
+        self.log_gains = nn.Parameter(torch.zeros(kinds, 1 + len(further_scores)))
+        self.offset = nn.Parameter(torch.zeros(1 + len(further_scores)))
         start, least = torch.zeros(2, len(POWERS), kinds // len(POWERS))
         start.fill_(SLIGHT)[-1, stages] = TRUSTED
         least[:, stages + 1 :] = LEAST_FOR_UNSTEADINESS
@@ -76,14 +76,16 @@ class SplatQa(nn.Module):
             if self.training:
                 self.appearance_moments.update(appearance)
                 self.damage_moments.update(damage)
-            scores = dict(zip(self.names, self._scores(appearance, damage).unbind(1), strict=True))
+            scores = self._scores(appearance, damage)
 
             cells = summary.sample.unflatten(-1, (-1, self.summarise.width)) @ self._slopes()
             uneven = (cells.var(2, correction=0) * weights).sum((1, 2))
             held = self.evenness * uneven + self.ridge * self.reading.square().sum()
             held = held * (1 + (self.caution - 1) * has_reference[:, 0])
             penalty = held + self.prior * self.log_gains.square().mean(0).sum()
-            return Output(scores.pop("score"), scores, {"penalty": penalty})
+        parts = dict(zip(self.further_scores, scores.unbind(1)[1:], strict=True))
+        output = Output.from_columns(scores, self.further_scores, for_loss={"penalty": penalty})
+        return Output(output.score, parts, output.for_loss, output.further)
 
     def quality_map(self, frames: Clips) -> Float[Tensor, "clips time rows columns"]:
         """Each cell's score. Their mean is the clip's."""
@@ -92,7 +94,7 @@ class SplatQa(nn.Module):
             grids = cells.appearance, shares(cells.damage)
             return self._scores(*(grid.movedim(2, -1) for grid in grids))[..., 0]
 
-    def _scores(self, appearance: Tensor, damage: Tensor) -> Float[Tensor, "*any names"]:
+    def _scores(self, appearance: Tensor, damage: Tensor) -> Float[Tensor, "*any scores"]:
         seen = (appearance - self.appearance_moments.mean) @ self._slopes()
         usual = self.damage_moments.mean
         excess = (damage - usual) / (usual + 1e-4)
