@@ -8,8 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from gsiqa.errors import GsiqaError, listing, unknown
+from gsiqa.io.tables.frames import TableSource
 from gsiqa.io.tables.names import simplified, unify_spellings
-from gsiqa.io.tables.read import Table, read_table
+from gsiqa.io.tables.read import TextTable, read_table
 from gsiqa.io.tables.roles import Roles
 from gsiqa.manifest import FURTHER
 
@@ -64,7 +65,7 @@ SPELLINGS = {
 
 
 def read_columns(
-    path: Path,
+    source: TableSource,
     named: Mapping[str, str | None],
     pattern: str | None,
     sheet: str | None,
@@ -76,18 +77,18 @@ def read_columns(
         raise GsiqaError(f"data.scores cannot take a column called {kept.pop()}. Rename it.")
     scores = {FURTHER + header: header for header in further}
     roles = Roles(HEADERS | dict.fromkeys(scores, ()), chosen | scores, "data.columns.")
-    table = read_table(path, roles.known_headers(), sheet)
+    table = read_table(source, roles.known_headers(), sheet)
     headers = label_headers(table, roles)
     cells = pd.DataFrame({column: table.cells[header] for column, header in headers.items()})
     cells["path"] = cells["path"].str.replace("\\", "/")
     if pattern is not None:
-        cells = cells.assign(**_from_pattern(path, cells["path"], pattern))
+        cells = cells.assign(**_from_pattern(table.path, cells["path"], pattern))
     if "mos" not in cells and "dmos" not in cells:
         raise roles.lacking(table, "mos or dmos", "mos")
     return cells
 
 
-def label_headers(table: Table, roles: Roles) -> dict[str, str]:
+def label_headers(table: TextTable, roles: Roles) -> dict[str, str]:
     """Each role's header. Of a MOS and a DMOS, the MOS is the label unless the user says not."""
     headers = roles.match(table)
     if "path" not in headers:
@@ -99,7 +100,10 @@ def label_headers(table: Table, roles: Roles) -> dict[str, str]:
 
 
 def one_spelling(column: str, values: pd.Series) -> pd.Series:
-    """Our word for each value that has one. Others that differ only as typing does become one."""
+    """Our word for each value that has one. Others that differ only as typing does become one.
+
+    Nothing keeps two spellings apart here, so that a scene can never straddle a split.
+    """
     words = {text: word for word, texts in SPELLINGS.get(column, {}).items() for text in texts}
     spellings = {}
     for value in values.unique():

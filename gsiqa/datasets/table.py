@@ -10,9 +10,10 @@ import pandas as pd
 
 from gsiqa.datasets.columns import HEADERS, one_spelling, read_columns
 from gsiqa.datasets.locate import Locator
+from gsiqa.datasets.methods import unify_methods
 from gsiqa.errors import GsiqaError, listing, path_suggestion
-from gsiqa.io.tables.gaps import numbers_with_gaps
-from gsiqa.io.tables.numbers import parse_numbers
+from gsiqa.io.tables.frames import IN_MEMORY, TableSource
+from gsiqa.io.tables.numbers import numbers_with_gaps, parse_numbers
 from gsiqa.manifest import FURTHER, Manifest
 from gsiqa.media.base import Kind
 from gsiqa.media.opener import kind_of
@@ -24,7 +25,7 @@ type Problems = dict[str, dict[int, str]]
 def load(
     wanted: Kind,
     /,
-    labels: str,
+    labels: TableSource,
     root: str | None = None,
     columns: dict[str, str | None] | None = None,
     pattern: str | None = None,
@@ -32,9 +33,11 @@ def load(
     higher_is_better: bool | None = None,
     scores: list[str] | None = None,
 ) -> Manifest:
-    source = Path(labels).expanduser().absolute()
-    cells = read_columns(source, columns or {}, pattern, sheet, scores or ())
-    locator = Locator(existing_folder(root) if root else source.parent)
+    """Paths start from `root`, or else the table's folder; for a DataFrame, the current one."""
+    table = labels if isinstance(labels, pd.DataFrame) else Path(labels).expanduser().absolute()
+    source = table if isinstance(table, Path) else IN_MEMORY
+    cells = read_columns(table, columns or {}, pattern, sheet, scores or ())
+    locator = Locator(existing_folder(root) if root else source.absolute().parent)
     return build_manifest(source.name, source, cells, locator, higher_is_better)
 
 
@@ -80,11 +83,11 @@ def build_manifest(
         problems["Rows with no score"] = rows["path"][rows["mos"] == ""].to_dict()
     rows["mos"], problems["Scores that are not numbers"] = parse_numbers(rows["mos"])
     for column in (column for column in cells if column.startswith(FURTHER)):
-        name = column.removeprefix(FURTHER)
-        problems[f"Rows with no {name} score"] = rows["path"][cells[column] == ""].to_dict()
-        rows[column], problems[f"{name} scores that are not numbers"] = parse_numbers(cells[column])
+        part = column.removeprefix(FURTHER)
+        problems[f"Rows with no {part} score"] = rows["path"][cells[column] == ""].to_dict()
+        rows[column], problems[f"{part} scores that are not numbers"] = parse_numbers(cells[column])
     rows["size_mb"], problems["Sizes that cannot be read"] = numbers_with_gaps(
-        rows["size_mb"], may_be_thousands=True
+        rows["size_mb"], may_be_thousands=True, table=cells
     )
     problems["Rows with no file name"] = nameless.to_dict()
     for column in ("path", "reference"):
@@ -105,8 +108,9 @@ def build_manifest(
         problems["Rows with no scene"] = cells["path"][rows["scene"] == ""].to_dict()
     _raise_any(source, problems, f"Paths start from {locator.root}; {root_option}DIR changes that.")
 
-    for column in ("scene", "method", "subset", "view", "partition"):
+    for column in ("scene", "subset", "view", "partition"):
         rows[column] = one_spelling(column, rows[column])
+    rows["method"] = unify_methods(rows["method"], rows["scene"], rows["size_mb"], rows["id"])
     if higher_is_better is None:
         higher_is_better = label == "mos"
         if not higher_is_better:

@@ -1,5 +1,7 @@
+import pandas as pd
 import pytest
 
+from gsiqa import registry
 from gsiqa.datasets import table
 from gsiqa.datasets.splits import Split
 from gsiqa.errors import GsiqaError
@@ -99,3 +101,25 @@ def test_a_table_with_nothing_to_group_by_is_never_split_by_row(load):
 def test_unusable_tables(load, text, options, cause):
     with pytest.raises(GsiqaError, match=cause):
         load(text, **options)
+
+
+def test_further_scores_leave_the_data_set_its_name(load):
+    manifest = load("image,scene,mos,color\ngarden/a.png,garden,3,4\n", scores=["color"])
+    assert manifest.name == "t.csv" and manifest.labels()["color"].tolist() == [4]
+
+
+def test_two_methods_of_one_scene_stay_two_and_their_scene_one(load):
+    text = "image,scene,method,mos\ngarden/a,Garden,Comp-GS,3\ngarden/b,garden,CompGS,4\n"
+    rows = load(text).rows
+    assert rows["method"].tolist() == ["Comp-GS", "CompGS"] and rows["scene"].nunique() == 1
+
+
+def test_labels_from_a_dataframe(load, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    labels = pd.DataFrame({"image": [tmp_path / "room/a.png", "garden/a"], "dmos": [1 / 3, 2]})
+    manifest = registry.datasets.build({"name": "table", "labels": labels}, "image")
+    assert manifest.rows[["id", "mos"]].to_numpy().tolist() == [
+        ["garden/a.png", 2],
+        ["room/a.png", 1 / 3],
+    ]
+    assert not manifest.higher_is_better

@@ -10,6 +10,7 @@ from gsiqa.errors import GsiqaError
 from gsiqa.io.tables import grids
 from gsiqa.io.tables.numbers import parse_numbers
 from gsiqa.io.tables.read import read_table
+from gsiqa.io.tables.typeset import write_table
 from gsiqa.io.tables.write import guard, read_csv, unguard, write_csv
 
 KNOWN = ["file", "mos", "scene"]
@@ -103,6 +104,8 @@ def test_a_table_past_the_limit_is_refused_unread(tmp_path):
     [
         (["3,25", "1,234"], [3.25, 1.234]),
         (["3.25", "1,234"], [3.25, 1234]),
+        (["987,5", "1.234", "12.345.678"], [987.5, 1234, 12345678]),
+        (["987.5", "1.234"], [987.5, 1.234]),
         (["1.234,5", "1 234,5", "1'234.5", "1,234.5"], [1234.5] * 4),
         (["−2", "1e-3", "+.5"], [-2, 0.001, 0.5]),
     ],
@@ -116,6 +119,37 @@ def test_numbers_that_are_unclear_or_wrong():
     _, problems = parse_numbers(pd.Series(["1,234", "n/a", "inf", "", "1e999"]), True)
     assert problems[0] == "'1,234' may be 1234 or 1.234"
     assert sorted(problems) == [0, 1, 2, 4]
+
+
+def test_the_rest_of_the_table_settles_a_size_but_never_a_score():
+    table = pd.DataFrame({"size": ["987", "1.234"], "psnr": ["27,5", "28.125"]})
+    assert parse_numbers(table["size"], True, table)[0].tolist() == [987, 1234]
+    assert parse_numbers(table["size"], True, table[["size"]])[0].tolist() == [987, 1.234]
+    assert parse_numbers(table["psnr"])[1] == {1: "'28.125' may be 28125 or 28.125"}
+
+
+@given(st.text("a1 ,,\"\n\n\r'=", max_size=30))
+def test_a_long_text_is_read_as_a_short_one(tmp_path_factory, body):
+    path = tmp_path_factory.getbasetemp() / "long.csv"
+    path.write_bytes(f"Title\nfile,mos,scene\n{body}".encode())
+    results = []
+    for limit in (1, 1000):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(grids, "LONG_TEXT_ROWS", limit)
+            try:
+                results.append(read_table(path, KNOWN).cells.to_dict("index"))
+            except GsiqaError as error:
+                results.append(str(error))
+    assert results[0] == results[1]
+
+
+def test_json_keeps_every_digit_and_other_endings_are_refused(tmp_path):
+    table = pd.DataFrame({"id": ["a", "b"], "x": [0.1 + 0.2, None]})
+    write_table(tmp_path / "t.json", table)
+    rows = json.loads((tmp_path / "t.json").read_text())
+    assert rows == [{"id": "a", "x": 0.1 + 0.2}, {"id": "b", "x": None}]
+    with pytest.raises(GsiqaError, match="written as"):
+        write_table(tmp_path / "t.html", table)
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False), st.sampled_from(".,"))

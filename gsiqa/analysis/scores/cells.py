@@ -6,8 +6,9 @@ import pandas as pd
 
 from gsiqa.analysis.scores.table import all_named
 from gsiqa.errors import GsiqaError, listing
-from gsiqa.io.tables.gaps import GAPS_IN_SCORES, names_a_summary, numbers_with_gaps
+from gsiqa.io.tables.numbers import GAPS_IN_SCORES, numbers_with_gaps
 from gsiqa.io.tables.read import Table
+from gsiqa.io.tables.summaries import names_a_summary
 
 
 def numbers(table: Table, header: str, may_be_thousands: bool = False) -> pd.Series:

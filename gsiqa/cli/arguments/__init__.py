@@ -11,5 +11,8 @@ type NewCommand = Callable[[str, str, str], ArgumentParser]
 
 def add_out(command: ArgumentParser) -> None:
     command.add_argument(
-        "--out", type=table_file, metavar="FILE", help="also write the table: .csv, .md or .tex"
+        "--out",
+        type=table_file,
+        metavar="FILE",
+        help="also write the table: .csv, .md, .tex or .json",
     )

@@ -5,7 +5,8 @@ from argparse import ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
 
-from gsiqa.io.suffixes import JSON_SUFFIXES, WORKBOOK_SUFFIXES
+from gsiqa.errors import GsiqaError
+from gsiqa.io.tables.endings import table_path
 
 MAX_SIDE = 8192
 
@@ -42,7 +43,7 @@ def assignment(text: str) -> tuple[str, str]:
 
 
 def table_file(text: str) -> Path:
-    """CSV under such a name would open in no program."""
-    if Path(text).suffix.lower() in (*WORKBOOK_SUFFIXES, *JSON_SUFFIXES, ".tsv"):
-        raise ArgumentTypeError(f"{text}: tables are written as .csv, .md or .tex")
-    return Path(text)
+    try:
+        return table_path(text)
+    except GsiqaError as error:
+        raise ArgumentTypeError(str(error).rstrip(".")) from None

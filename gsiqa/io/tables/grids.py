@@ -3,12 +3,13 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 
@@ -16,6 +17,7 @@ from gsiqa.errors import GsiqaError
 from gsiqa.io.suffixes import JSON_SUFFIXES, WORKBOOK_SUFFIXES
 
 MAX_MEGABYTES, MAX_ROWS, MAX_CELLS = 256, 5_000_000, 50_000_000
+LONG_TEXT_ROWS = 20_000
 
 # Under the wrong separator, a whole line of a wide table is one cell.
 csv.field_size_limit(max(csv.field_size_limit(), MAX_MEGABYTES * 10**6))
@@ -29,6 +31,27 @@ class Grid:
     """The number that the user's editor shows beside the first."""
     sheet: str | None = None
     separator: str | None = None
+    lines: Sequence[str] = ()
+
+    def at_once(self, start: int) -> pd.DataFrame | None:
+        """A long text from a row on, by pandas' parser, if each of its lines is one sound row."""
+        if len(self.lines) < LONG_TEXT_ROWS or "\0" in (text := "".join(self.lines[start:])):
+            return None
+        if any(line.count('"') % 2 for line in self.lines[:start]):
+            return None
+        try:
+            body = pd.read_csv(
+                io.StringIO(text),
+                sep=self.separator,
+                header=None,
+                dtype=object,
+                na_filter=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+            )
+        except ValueError:
+            return None
+        return body if len(body) == len(self.lines) - start else None
 
 
 def read_grids(path: Path) -> list[Grid]:
@@ -57,7 +80,7 @@ def _separated(path: Path) -> list[Grid]:
     check_size(path, max(map(text.count, "\r\n")))
     lines = io.StringIO(text, newline="").readlines()
     read = partial(csv.reader, lines, skipinitialspace=True)
-    return [Grid(partial(read, delimiter=sign), separator=sign) for sign in ",;\t|"]
+    return [Grid(partial(read, delimiter=sign), separator=sign, lines=lines) for sign in ",;\t|"]
 
 
 def _text(path: Path) -> str:

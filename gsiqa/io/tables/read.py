@@ -1,6 +1,5 @@
 """Find the header among a file's rows, and give the rows below it as text."""
 
-import os
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -11,13 +10,11 @@ import numpy as np
 import pandas as pd
 
 from gsiqa.errors import GsiqaError, listing, unknown
-from gsiqa.io.tables.grids import Grid, cell_text, check_size, read_grids
+from gsiqa.io.tables.frames import IN_MEMORY, TableSource, as_sources, frame_as_text  # noqa: F401
+from gsiqa.io.tables.grids import Grid, check_size, read_grids
 from gsiqa.io.tables.names import simplified
 from gsiqa.io.tables.write import unguard
 
-type TableSource = Path | str | pd.DataFrame
-
-IN_MEMORY = Path("DataFrame")
 HEADER_SEARCH_ROWS = 50
 _INVISIBLE = " \t\r\n\0\u00a0\u200b\ufeff"
 
@@ -48,7 +45,7 @@ def read_table(
     A file's header is the row with the most known names.
     """
     if isinstance(source, pd.DataFrame):
-        return TextTable(IN_MEMORY, _frame_cells(source))
+        return TextTable(IN_MEMORY, _trimmed(IN_MEMORY, frame_as_text(source)))
     path = Path(source).expanduser()
     known = {simplified(name) for name in known_headers}
     grids = read_grids(path)
@@ -71,37 +68,6 @@ def read_table(
     return TextTable(path, _cells(path, grid, position))
 
 
-def as_sources(given: TableSource | Iterable[TableSource]) -> list[Path | pd.DataFrame]:
-    """One table or several, as Python users pass them."""
-    several = isinstance(given, Iterable) and not isinstance(given, str | pd.DataFrame | dict)
-    sources = list(given) if several else [given]  # type: ignore[arg-type]
-    if not sources or not all(isinstance(s, str | os.PathLike | pd.DataFrame) for s in sources):
-        kinds = ", ".join(sorted({type(source).__name__ for source in sources})) or "nothing"
-        raise GsiqaError(f"A table is a DataFrame or a path, or a list of them. Got {kinds}.")
-    return [s if isinstance(s, pd.DataFrame) else Path(s).expanduser() for s in sources]
-
-
-def _frame_cells(frame: pd.DataFrame) -> pd.DataFrame:
-    """Rows are numbered as `iloc` counts them. Python's text of a float reads back exactly."""
-    levels = [name for name in frame.index.names if name is not None and name not in frame]
-    if levels:
-        frame = frame.reset_index(levels)
-    elif frame.index.inferred_type == "string" and "id" not in frame:
-        frame = frame.rename_axis("id").reset_index()
-    parts = (name if isinstance(name, tuple) else (name,) for name in frame.columns)
-    names = [" ".join(map(str, each)).strip(_INVISIBLE) for each in parts]
-    _require_distinct(IN_MEMORY, names)
-    texts = (column.astype(object).where(column.notna(), None) for _, column in frame.items())
-    columns = ([unguard(cell_text(cell).strip(_INVISIBLE)) for cell in text] for text in texts)
-    cells = pd.DataFrame(dict(zip(names, columns, strict=True)), dtype=str)
-    return cells[(cells != "").any(axis=1)]
-
-
-def _require_distinct(path: Path, names: list[str]) -> None:
-    if repeated := sorted(name for name, count in Counter(names).items() if count > 1):
-        raise GsiqaError(f"{path} has more than one column called {', '.join(repeated)}.")
-
-
 def _filled(row: list[str]) -> int:
     return sum(bool(cell.strip(_INVISIBLE)) for cell in row)
 
@@ -118,24 +84,22 @@ def _header(grid: Grid, known: set[str]) -> tuple[tuple[int, int], int]:
 
 def _cells(path: Path, grid: Grid, position: int) -> pd.DataFrame:
     rows = islice(enumerate(grid.rows(), grid.first_row), position, None)
-    header = [cell.strip(_INVISIBLE) for cell in next(rows)[1]]
-    named = [index for index, name in enumerate(header) if name]
-    header = list(map(unguard, header))
-    names = [header[index] for index in named]
-    _require_distinct(path, names)
-    numbers, cells = _body(path, rows, len(header), grid.separator)
-    # A header that comes again is left by joining files end to end.
-    own = (cells != np.array(header, object)).any(axis=1)
-    return pd.DataFrame(cells[np.ix_(own, named)], numbers[own], names, dtype=str)
+    first, header = next(rows)
+    body = grid.at_once(position)
+    if body is None:
+        body = _row_by_row(path, rows, len(header), grid.separator)
+    else:
+        check_size(path, *body.shape)
+        body = body.set_axis(body.index + first).iloc[1:]
+    return _trimmed(path, body.set_axis(header, axis=1))
 
 
-def _body(
+def _row_by_row(
     path: Path, rows: Iterable[tuple[int, list[str]]], width: int, separator: str | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """The numbers and trimmed cells of the rows that hold anything."""
+) -> pd.DataFrame:
     numbers, overlong, cells = [], [], list[str]()
     for number, row in rows:
-        if not (text := "".join(row)).strip(_INVISIBLE):
+        if not (text := "".join(row)):
             continue
         if separator and not text.isprintable() and _hides_rows(row, separator, width):
             raise GsiqaError(
@@ -151,8 +115,23 @@ def _body(
     if overlong:
         title = f"{path} has rows longer than its header. Is a separator inside a cell unquoted?"
         raise GsiqaError(listing(title, overlong))
-    trimmed = np.array([unguard(cell.strip(_INVISIBLE)) for cell in cells], object)
-    return np.array(numbers, int), trimmed.reshape(len(numbers), width)
+    table = np.array(cells, object).reshape(len(numbers), width)
+    return pd.DataFrame(table, np.array(numbers, int), dtype=object)
+
+
+def _trimmed(path: Path, body: pd.DataFrame) -> pd.DataFrame:
+    """The named columns of the rows that hold anything. Each distinct text is trimmed once."""
+    header = np.array([unguard(name.strip(_INVISIBLE)) for name in body], object)
+    named = header != ""
+    if repeated := sorted(name for name, count in Counter(header[named]).items() if count > 1):
+        raise GsiqaError(f"{path} has more than one column called {', '.join(repeated)}.")
+    codes, distinct = pd.factorize(body.to_numpy(object).ravel("F"))
+    texts = np.array([unguard(text.strip(_INVISIBLE)) for text in distinct], object)
+    codes = codes.reshape(body.shape, order="F")
+    cells = texts[codes]
+    # A header that comes again is left by joining files end to end.
+    own = (texts != "")[codes].any(axis=1) & (cells != header).any(axis=1)
+    return pd.DataFrame(cells[np.ix_(own, named)], body.index[own], header[named], dtype=str)
 
 
 def _hides_rows(row: list[str], separator: str, columns: int) -> bool:

@@ -1,5 +1,7 @@
 """A table laid out for readers: its cells as text, for a page, for Markdown and for LaTeX."""
 
+import json
+import math
 import re
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field
@@ -10,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from gsiqa.io.files import write_text
+from gsiqa.io.tables.endings import table_path
 from gsiqa.io.tables.write import write_csv
 
 UNDEFINED = "–"
@@ -124,10 +127,18 @@ def as_latex(table: Table) -> str:
     return "\n".join([start, r"\toprule", *head, r"\midrule", *body, r"\bottomrule", end, ""])
 
 
+def as_json(table: Table) -> str:
+    """A list of rows, with every digit, and null for what is undefined."""
+    frame = table.flat().replace([math.inf, -math.inf], math.nan)
+    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    return json.dumps(rows, indent=1, ensure_ascii=False, default=str) + "\n"
+
+
 def write_table(path: Path, table: Table | pd.DataFrame) -> None:
-    """As Markdown for `.md`, as LaTeX for `.tex`, and otherwise as CSV with every digit."""
+    """As Markdown, LaTeX or JSON if its ending says so, and otherwise as CSV with every digit."""
     table = table if isinstance(table, Table) else Table("", table)
-    if typeset := {".md": as_markdown, ".tex": as_latex}.get(path.suffix.lower()):
-        write_text(path, typeset(table))
+    writers = {".md": as_markdown, ".tex": as_latex, ".json": as_json}
+    if writer := writers.get(table_path(path).suffix.lower()):
+        write_text(path, writer(table))
     else:
         write_csv(path, table.flat())

@@ -22,7 +22,10 @@ def unguard(cell: str) -> str:
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
-    guarded = table.map(guard).rename(columns=guard)
+    guarded = table.rename(columns=guard)
+    for place, kind in enumerate(table.dtypes):
+        if not pd.api.types.is_numeric_dtype(kind):
+            guarded.isetitem(place, table.iloc[:, place].astype(object).map(guard))
     write_text(path, guarded.to_csv(index=False, lineterminator="\n"))
 
 
