@@ -1,6 +1,5 @@
 """A transformers image-text model as a zero-shot scorer."""
 
-import math
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -24,7 +23,7 @@ class MllmScorer(Scorer):
         self.info = ScorerInfo(f"mllm:{model}")
         self.opener, self.frames = settings.opener(), settings.frames
         dtype = DTYPES[resolved(settings.precision or "auto", settings.device)]
-        self.identity = digest(self.info.name, self.frames, dtype)
+        self.identity = digest(self.info.name, self.frames, dtype, rating_words.LEAST_SHARE)
         self.processor, self.model = _load(model, dtype)
         self.model.to(settings.device).eval()
         # Q-Align shows the model one view. Cut into tiles, a picture costs up to 17 times as much.
@@ -50,15 +49,16 @@ class MllmScorer(Scorer):
                 return_tensors="pt",
                 return_dict=True,
             ).to(self.model.device, dtype=self.model.dtype)
-            logits = self.model(**inputs, use_cache=False).logits[0, -1, self.words]
+            logits = self.model(**inputs, use_cache=False).logits[0, -1]
         except torch.OutOfMemoryError as error:
             raise ScorerUnusable(f"{self.info.name} ran out of GPU memory.") from error
         except (ValueError, RuntimeError) as error:
             raise GsiqaError(f"{self.info.name}: {error}") from error
-        score = rating_words.expected_level(logits.float().softmax(0).tolist())
-        if not math.isfinite(score):
-            raise GsiqaError(f"{self.info.name} gives {score} in {self.model.dtype}.")
-        return {"score": score}
+        if (probabilities := logits.float().softmax(0)).isnan().any():
+            raise GsiqaError(f"{self.info.name} gives nan in {self.model.dtype}.")
+        likeliest = self.processor.tokenizer.decode([int(probabilities.argmax())]).strip()
+        said = f"{self.info.name} would go on with {likeliest!r}"
+        return {"score": rating_words.expected_level(probabilities[self.words].tolist(), said)}
 
     def _first_tokens(self) -> list[int]:
         """Of each word where it follows another, which most tokenisers mark with a space."""

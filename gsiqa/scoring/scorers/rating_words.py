@@ -5,9 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
+from gsiqa.errors import GsiqaError
 from gsiqa.media.base import Media, evenly_spread
 
 WORDS = ("bad", "poor", "fair", "good", "excellent")
+LEAST_SHARE = 0.25
+"""Of the probability, for the five words together. Below it the model means to say something else,
+and their proportions are no rating."""
 FRAMES = 8
 """Shown of a video, unless the user chooses a number."""
 
@@ -24,9 +28,13 @@ def pictures(media: Media, frames: int | None) -> list[Image.Image]:
     return list(map(Image.fromarray, media.frames(evenly_spread(len(media), frames or FRAMES))))
 
 
-def expected_level(weights: Sequence[float]) -> float:
-    """From 1 to 5. `weights` are in proportion to the words' probabilities."""
-    return float(np.average(np.arange(1, len(WORDS) + 1), weights=weights))
+def expected_level(probabilities: Sequence[float], said: str) -> float:
+    """From 1 to 5, by each word's probability among all tokens. `said` starts a refusal."""
+    if not (share := sum(probabilities)) >= LEAST_SHARE:
+        raise GsiqaError(
+            f"{said}, and the five rating words hold only {share:.1%} of the probability."
+        )
+    return float(np.average(np.arange(1, len(WORDS) + 1), weights=probabilities))
 
 
 def _noun(media: Media) -> str:
