@@ -9,14 +9,15 @@ import pandas as pd
 from gsiqa.datasets.columns import HEADERS, label_headers
 from gsiqa.datasets.locate import Locator
 from gsiqa.datasets.table import build_manifest, existing_folder
-from gsiqa.io.tables.read import Table, read_table
+from gsiqa.io.tables.frames import TableSource
+from gsiqa.io.tables.read import TextTable, read_table
 from gsiqa.io.tables.roles import Roles
 from gsiqa.manifest import Manifest
 
 
 @dataclass(frozen=True)
 class StimulusTable:
-    table: Table
+    table: TextTable
     headers: dict[str, str]
     """For each role that the table has."""
     root: Path
@@ -24,15 +25,15 @@ class StimulusTable:
     @classmethod
     def read(
         cls,
-        path: Path,
+        source: TableSource,
         root: str | None = None,
         columns: Sequence[tuple[str, str]] = (),
         sheet: str | None = None,
     ) -> StimulusTable:
         roles = Roles(HEADERS, dict(columns), "--column ")
-        table = read_table(path, roles.known_headers(), sheet, "--sheet ")
+        table = read_table(source, roles.known_headers(), sheet, "--sheet ")
         headers = label_headers(table, roles)
-        return cls(table, headers, existing_folder(root or str(path.parent), "--root "))
+        return cls(table, headers, existing_folder(root or str(table.path.parent), "--root "))
 
     def manifest(self, labelled: bool = True) -> Manifest:
         """With every file found. Unless `labelled`, a half-filled label column does no harm."""

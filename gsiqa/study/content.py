@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,8 +9,9 @@ from natsort import natsorted
 from scipy import ndimage
 
 from gsiqa.manifest import Manifest
-from gsiqa.media.base import Frame
+from gsiqa.media.base import Frame, Media
 from gsiqa.media.opener import Opener
+from gsiqa.media.stimulus import Stimulus
 from gsiqa.runtime.hardware import in_threads
 from gsiqa.runtime.progress import progress
 
@@ -43,28 +43,32 @@ def measure(frames: Iterable[Frame]) -> dict[str, float]:
 
 
 def sources(manifest: Manifest) -> pd.DataFrame:
-    """`scene, file`: a scene's references, or else its best stimulus, by label and then size."""
-    rows = manifest.rows
+    """`scene, stimulus`: the best, by label and then size, of each reference of a scene.
+
+    A scene without references has its best stimulus, which stands in for them.
+    """
+    rows = manifest.rows.assign(stimulus=manifest.stimuli())
     ranked = rows.assign(mos=rows["mos"] * (1 if manifest.higher_is_better else -1))
-    best = ranked.sort_values(["mos", "size_mb"], na_position="first").groupby("scene").tail(1)
-    references = rows[rows["reference"] != ""]
-    stand_ins = best[~best["scene"].isin(references["scene"])]
-    both = [
-        references.assign(file=references["reference"]),
-        stand_ins.assign(file=stand_ins["path"]),
-    ]
-    return pd.concat(both)[["scene", "file"]].drop_duplicates(ignore_index=True)
+    ranked = ranked.sort_values(["mos", "size_mb"], na_position="first")
+    best = ranked.groupby(["scene", "reference"]).tail(1).sort_values("reference")
+    paired = best["reference"] != ""
+    return best[paired | ~best["scene"].isin(best["scene"][paired])].reset_index(drop=True)
+
+
+def open_source(stimulus: Stimulus, opener: Opener) -> Media:
+    """Its reference, on its own background where that is transparent; or else itself."""
+    return opener.pair(stimulus).reference if stimulus.reference else opener.open(stimulus)
 
 
 def by_scene(manifest: Manifest, opener: Opener) -> pd.DataFrame:
     """The means over each scene's sources, and the range of its labels."""
 
-    def of(file: str) -> dict[str, float]:
-        media = opener.open(Path(file))
+    def of(stimulus: Stimulus) -> dict[str, float]:
+        media = open_source(stimulus, opener)
         return measure(media.frames(range(len(media))))
 
     files = sources(manifest)
-    measured = progress(in_threads(of, files["file"]), "Measuring the scenes", len(files))
+    measured = progress(in_threads(of, files["stimulus"]), "Measuring the scenes", len(files))
     table = pd.DataFrame(list(measured)).groupby(files["scene"]).mean()
     labels = manifest.rows.groupby("scene")["mos"]
     table = table.join(labels.agg(stimuli="size", mos_min="min", mos_mean="mean", mos_max="max"))

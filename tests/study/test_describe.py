@@ -42,3 +42,11 @@ def test_no_study_command_imports_torch():
     imports = ", ".join(f"gsiqa.cli.commands.{module}" for module in modules)
     code = f"import sys, {imports}; exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_report_in_the_tables_folder_does_not_replace_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Image.new("RGB", (8, 8)).save("a.png")
+    (tmp_path / "scenes.csv").write_text("path,scene\na.png,room\n")
+    with pytest.raises(SystemExit, match="is being read"):
+        main(["describe", "scenes.csv", "--report", "."])

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from gsiqa.study.votes.halves import split_half_agreement
+from gsiqa.study.votes.reliability import split_half_reliability
 from gsiqa.study.votes.scores import difference_scores, opinion_scores
 from gsiqa.study.votes.screening import screen
 
@@ -66,8 +66,8 @@ def test_dmos_pairs_each_rater_with_their_own_vote_for_the_reference():
 def test_the_ceiling_is_what_the_true_quality_reaches():
     rng = np.random.default_rng(0)
     votes = rng.normal(size=(1500, 1)) + rng.normal(0, 2, (1500, 8))
-    row = split_half_agreement(long(votes)).set_index("statistic").loc["plcc"]
+    row = split_half_reliability(long(votes)).set_index("statistic").loc["plcc"]
     # Signal 1 and noise 4: four raters' mean has reliability 1/2, and eight raters' 2/3.
     assert row["halves"] == pytest.approx(1 / 2, abs=0.03)
     assert row["ceiling"] == pytest.approx((2 / 3) ** 0.5, abs=0.02)
-    assert split_half_agreement(long(votes[:9, :1])).empty
+    assert split_half_reliability(long(votes[:9, :1])).empty

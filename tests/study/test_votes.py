@@ -1,8 +1,12 @@
+import doctest
+
 import pandas as pd
 import pytest
 
+from gsiqa.api import study
 from gsiqa.cli.main import main
 from gsiqa.datasets import table
+from gsiqa.errors import GsiqaError
 
 LONG = "image,rater,score\n001,s1,1\n001,s2,2.5\n001,s3,4\n002,s1,5\n002,s3,4\n"
 SAME = {
@@ -67,3 +71,35 @@ def test_labels_join_their_table_and_load_from_another_folder(tmp_path, capsys):
         ["s2", 4.5, ""],
     ]
     assert "1 stimuli have no accepted vote" in capsys.readouterr().out
+
+
+def test_every_out_is_written_with_paths_from_its_own_folder(tmp_path):
+    (tmp_path / "stimuli.csv").write_text("path\n001.png\n002.png\n")
+    options = ["--table", str(tmp_path / "stimuli.csv"), "--out", str(tmp_path / "here.csv")]
+    assert mos(tmp_path, LONG, *options)["path"].tolist() == ["../001.png", "../002.png"]
+    assert pd.read_csv(tmp_path / "here.csv")["path"].tolist() == ["001.png", "002.png"]
+
+
+@pytest.mark.parametrize("out", ["votes/alex.csv", "votes/new.csv", "stimuli.csv", "linked.csv"])
+def test_no_input_is_overwritten(tmp_path, out):
+    (tmp_path / "votes").mkdir()
+    (tmp_path / "linked.csv").write_text(LONG)
+    (tmp_path / "votes" / "alex.csv").symlink_to(tmp_path / "linked.csv")
+    (tmp_path / "stimuli.csv").write_text("path\n001.png\n")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.csv")}
+    with pytest.raises(SystemExit, match=r"being read|among the votes"):
+        main(["mos", str(tmp_path / "votes"), "--out", str(tmp_path / out)])
+    assert before == {path: path.read_bytes() for path in tmp_path.rglob("*.csv")}
+
+
+def test_python_gets_the_commands_table_in_silence_and_keeps_its_frame(tmp_path, capsys):
+    written = mos(tmp_path, LONG)
+    votes = pd.read_csv(tmp_path / "votes.csv", dtype={"image": str})
+    before, _ = votes.copy(), capsys.readouterr()
+    pivoted = votes.pivot(index="image", columns="rater", values="score")
+    for given in (votes, pivoted, pivoted.T, str(tmp_path / "votes.csv"), [votes[:2], votes[2:]]):
+        pd.testing.assert_frame_equal(study.mos(given), written)
+    assert votes.equals(before) and capsys.readouterr() == ("", "")
+    assert doctest.testmod(study) == (0, 2)
+    with pytest.raises(GsiqaError, match="Did you mean 'bt500'"):
+        study.mos(votes, screening="bt.500")

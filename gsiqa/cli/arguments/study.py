@@ -3,8 +3,8 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from gsiqa.cli.arguments import NewCommand, add_out, stimuli
-from gsiqa.cli.arguments.values import assignment, between, expression
+from gsiqa.cli.arguments import NewCommand, stimuli
+from gsiqa.cli.arguments.values import assignment, between, expression, table_file
 
 
 def add(command: NewCommand) -> None:
@@ -15,7 +15,8 @@ def add(command: NewCommand) -> None:
     describe = command("describe", "describe", "Show how varied a study's scenes and labels are.")
     describe.add_argument("table", type=Path, metavar="TABLE", help="stimuli, rated or not")
     _add_reading(describe, "scene=Content")
-    add_out(describe)
+    _add_background(describe)
+    _add_outs(describe)
     describe.add_argument(
         "--report",
         type=Path,
@@ -64,13 +65,38 @@ def _add_mos(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--references", type=expression, metavar="REGEX", help="finds each scene's rated reference"
     )
-    parser.add_argument("--raters", type=expression, metavar="REGEX", help="the raters' headers")
+    parser.add_argument(
+        "--raters", type=expression, metavar="REGEX", help="the raters' headers or names"
+    )
+    parser.add_argument(
+        "--same-name",
+        choices=("refuse", "average", "separate"),
+        default="refuse",
+        help="one name rates one stimulus in two files: as one person, or as two",
+    )
     parser.add_argument(
         "--scale", nargs=2, type=float, metavar=("LOW", "HIGH"), help="refuse votes outside it"
     )
     parser.add_argument("--seed", type=int, default=0)
     _add_reading(parser, "id=Clip, rater=Who or vote=Mark")
-    add_out(parser)
+    _add_outs(parser)
+
+
+def _add_outs(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--out",
+        action="append",
+        type=table_file,
+        default=[],
+        metavar="FILE",
+        help="also write the table: .csv, .md, .tex or .json; may be repeated",
+    )
+
+
+def _add_background(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--background", metavar="COLOUR", help="behind transparent pixels (the render's own)"
+    )
 
 
 def _add_reading(parser: ArgumentParser, example: str) -> None:

@@ -14,7 +14,7 @@ from gsiqa.io.tables.read import read_table
 from gsiqa.io.tables.write import write_csv
 from gsiqa.study.names import file_name
 from gsiqa.study.rating.plan import PRACTICE, Item
-from gsiqa.study.votes.read import FORMAT_VERSION, SCRIPT, check_version
+from gsiqa.study.votes.one_table import FORMAT_VERSION, SCRIPT, check_version
 
 COLUMNS = [
     *("id", "rater", "vote", "reference", "practice", "group"),

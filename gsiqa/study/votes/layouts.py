@@ -1,104 +1,100 @@
 """Find the votes in a table: one to a row, a column for each rater, or a row for each rater."""
 
 import re
-from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from gsiqa.datasets.columns import HEADERS
 from gsiqa.errors import GsiqaError
 from gsiqa.io.suffixes import MEDIA_SUFFIXES
-from gsiqa.io.tables.gaps import holds_numbers, names_a_summary
 from gsiqa.io.tables.names import simplified
-from gsiqa.io.tables.read import Table
+from gsiqa.io.tables.numbers import holds_numbers
+from gsiqa.io.tables.read import TextTable
 from gsiqa.io.tables.roles import Roles
-
-_PEOPLE = ("rater", "subject", "subj", "viewer", "observer", "participant", "annotator", "user")
-_THINGS = ("stimulus", "image", "video", "item", "clip", "sequence", "pvs", "coded")
-DESCRIPTIONS = ("scene", "reference", "method", "subset", "view", "level", "size_mb")
-ROLES = {
-    "id": (*HEADERS["path"][:-2], *_THINGS, *(f"{t}_id" for t in _THINGS), "name", "id"),
-    "rater": tuple(who + end for end in ("", "_id", "_name") for who in (*_PEOPLE, "worker")),
-    "vote": ("vote", "score", "rating", "opinion_score", "raw_score", "grade", "value"),
-    **{role: HEADERS[role] for role in DESCRIPTIONS},
-    "scene": (*HEADERS["scene"], "content_id"),
-    **{role: (role,) for role in ("practice", "cast_by", "format_version")},
-}
-_NUMBERED = re.compile(rf"({'|'.join(_PEOPLE)}|worker|vote|score|rating|[spruv])?\d+")
-_STATISTICS = re.compile(
-    r"d?mos(std|sd|var|ci|z|score|raw)?\d*|(std|stdev|sd|var|ci|se)\d*|median|n|count|z|zscore"
-)
-_NO_RATER = re.compile(
-    r"id|(asset|content|row)id|index|no|unnamed\d+|age|time(stamp)?|width|height|fps|crf|qp"
-    r"|.*(size|bitrate|psnr|ssim|lpips|vmaf|fsim|vif).*|dists|rate|trajectory"
-)
+from gsiqa.io.tables.summaries import names_a_summary
+from gsiqa.study.votes.headers import DESCRIPTIONS, is_bookkeeping, rater_columns, traits
+from gsiqa.study.votes.summaries import may_be_summary
 
 
-def is_statistic(header: str) -> bool:
-    return names_a_summary(header) or bool(_STATISTICS.fullmatch(simplified(header)))
+@dataclass(frozen=True)
+class VoteCells:
+    votes: pd.DataFrame
+    """`rater` and `vote` as categories of text, the table's `row`, and the `stimulus`'s place."""
+    stimuli: pd.DataFrame
+    """`id`, and what else the table says of each."""
+    across: str | None = None
+    """What the columns of votes stand for: "rater", "stimulus", or None if there is but one."""
+    columns: tuple[str, ...] = ()
+    unused: tuple[str, ...] = ()
+    """The other columns of numbers."""
 
 
-def cells_of_votes(
-    table: Table, roles: Roles, headers: Mapping[str, str], raters: re.Pattern[str] | None
-) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    """`id, rater, vote, row` as text; the other columns by `id`; and what was decided."""
-    cells = table.cells
+def vote_cells(table: TextTable, roles: Roles, raters: re.Pattern[str] | None) -> VoteCells:
+    headers, cells = roles.match(table), table.cells
     if "rater" in headers and "vote" in headers:
         if "id" not in headers:
             raise roles.lacking(table, "stimulus", "id")
-        votes = pd.DataFrame({role: cells[headers[role]] for role in ("id", "rater", "vote")})
-        described = {role: cells[headers[role]] for role in DESCRIPTIONS if role in headers}
-        return votes.assign(row=cells.index), votes[["id"]].assign(**described), []
-
+        return _one_to_a_row(cells, headers)
+    if raters:
+        headers = {
+            r: h for r, h in headers.items() if r in ("id", "rater") or not raters.fullmatch(h)
+        }
     free = [header for header in cells if header not in headers.values()]
-    files = [header for header in free if header.casefold().endswith((*MEDIA_SUFFIXES, ".yuv"))]
+    files = [header for header in free if header.casefold().endswith(MEDIA_SUFFIXES)]
     by_rater = ("rater" in headers and "id" not in headers) or len(files) > len(free) / 2
     key = headers.get("rater", headers.get("id")) if by_rater else headers.get("id")
     if key is None:
         raise roles.lacking(table, "stimulus", "id")
-    if len(again := cells[key][cells[key].duplicated() & (cells[key] != "")]):
-        raise GsiqaError(
-            f"{table.path}, row {again.index[0]}: {again.iloc[0]} comes again. If each row is one "
-            "vote, name the columns with --column rater=HEADER --column vote=HEADER."
-        )
+    described = cells.rename(columns={headers[r]: r for r in DESCRIPTIONS if r in headers})
+    _require_one_row_each(table, described[[key, *([] if by_rater else traits(described.columns))]])
+
     numeric = [header for header in free if holds_numbers(cells[header])]
-    candidates = [h for h in numeric if not (is_statistic(h) or _NO_RATER.fullmatch(simplified(h)))]
-    if {"min", "max"} <= set(map(simplified, candidates)):  # Alone, each is a name.
-        candidates = [h for h in candidates if simplified(h) not in ("min", "max")]
     if by_rater:
-        columns = files or candidates
+        columns = files or [header for header in numeric if not is_bookkeeping(header)]
     elif raters:
-        columns = [header for header in cells if header != key and raters.fullmatch(header)]
+        columns = list(filter(raters.fullmatch, free))
     else:
-        numbered = [header for header in free if _NUMBERED.fullmatch(simplified(header))]
-        columns = numbered if len(numbered) > 1 else candidates
-    if not columns:
+        guessed = [header for role, header in headers.items() if role not in roles.chosen]
+        columns = rater_columns(table, numeric, [header for header in guessed if header != key])
+    if all(map(names_a_summary, columns)):
         raise GsiqaError(
             f"{table.path} has no columns of votes among: {', '.join(cells)}. "
             "--raters takes a regular expression for their headers."
         )
-    down, across = ("rater", "id") if by_rater else ("id", "rater")
     marks = cells[columns].to_numpy().T
     column, row = np.nonzero(marks != "")
-    names = {down: cells[key].to_numpy()[row], across: np.array(columns, object)[column]}
-    votes = pd.DataFrame(names | {"vote": marks[column, row]}, dtype=str).assign(
-        row=cells.index[row]
-    )
-    notes = [f"{'Stimuli' if by_rater else 'Raters'} in {table.path.name}: {_span(columns)}."]
-    used = set(columns)
-    if others := [header for header in numeric if header not in used]:
-        notes.append(f"Numbers not read as votes: {_span(others)}.")
     if by_rater:
-        return votes, pd.DataFrame({"id": columns}), notes
-    kept = [h for h in cells if h == key or (h not in used and simplified(h) != "id")]
-    described = cells[[header for header in kept if header == key or not is_statistic(header)]]
-    ours = {headers[role]: role for role in ("id", *DESCRIPTIONS) if role in headers}
-    return votes, described.rename(columns=ours), notes
+        stimuli, stimulus = pd.DataFrame({"id": columns}), column
+        rater = pd.Categorical(cells[key]).take(row)
+    else:
+        others = described.drop(columns=[key, *columns])
+        kept = [h for h in others if not may_be_summary(h) and simplified(h) != "id"]
+        stimuli, stimulus = others[kept].assign(id=cells[key]).reset_index(drop=True), row
+        rater = pd.Categorical(columns).take(column)
+    vote = pd.Categorical(marks[column, row])
+    votes = pd.DataFrame(
+        {"stimulus": stimulus, "rater": rater, "vote": vote, "row": cells.index[row]}
+    )
+    unused = tuple(sorted(set(numeric) - set(columns), key=numeric.index))
+    return VoteCells(votes, stimuli, "stimulus" if by_rater else "rater", tuple(columns), unused)
 
 
-def _span(names: list[str]) -> str:
-    """All the names, unless they are only numbered."""
-    if len(names) > 3 and (len(names) > 60 or len({re.sub(r"\d", "", n) for n in names}) == 1):
-        return f"{names[0]} to {names[-1]}"
-    return ", ".join(names)
+def _one_to_a_row(cells: pd.DataFrame, headers: dict[str, str]) -> VoteCells:
+    kept = {headers[role]: role for role in ("id", *DESCRIPTIONS) if role in headers}
+    kept |= {header: header for header in traits(cells.columns) if header not in headers.values()}
+    described = cells[list(kept)].rename(columns=kept)
+    stimulus = described.groupby(["id", *traits(described.columns)], sort=False).ngroup()
+    votes = pd.DataFrame({role: cells[headers[role]] for role in ("rater", "vote")})
+    votes = votes.astype("category").assign(stimulus=stimulus, row=cells.index)
+    stimuli = described[~stimulus.duplicated()]
+    return VoteCells(votes.reset_index(drop=True), stimuli.reset_index(drop=True))
+
+
+def _require_one_row_each(table: TextTable, identities: pd.DataFrame) -> None:
+    for row, name in identities.iloc[:, 0][identities.duplicated()].items():
+        if name and not may_be_summary(name):
+            raise GsiqaError(
+                f"{table.path}, row {row}: {name} comes again. If each row is one vote, name the "
+                "columns with --column rater=HEADER --column vote=HEADER."
+            )

@@ -1,34 +1,20 @@
 """Raw votes from anyone's tables, or from the folder that `gsiqa rate` fills."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from gsiqa.datasets.columns import one_spelling
-from gsiqa.errors import GsiqaError, listing
-from gsiqa.io.tables.gaps import names_a_summary, numbers_with_gaps
-from gsiqa.io.tables.names import simplified
-from gsiqa.io.tables.read import Table, read_table
-from gsiqa.io.tables.roles import Roles
-from gsiqa.study.votes.layouts import ROLES, cells_of_votes
+from gsiqa.errors import GsiqaError
+from gsiqa.io.suffixes import TABLE_SUFFIXES
+from gsiqa.io.tables.frames import IN_MEMORY
+from gsiqa.io.tables.typeset import counted
+from gsiqa.study.votes.checks import check_scale, one_vote_each
+from gsiqa.study.votes.identity import identify_raters, identify_stimuli
+from gsiqa.study.votes.one_table import VoteReading, read_one_table
 
-FORMAT_VERSION = 1
-"""Of the files of `gsiqa rate`. Each row carries it, so that it survives their being joined."""
-SCRIPT = "script"
-"""The `cast_by` of a vote from an automated browser."""
-MAX_VOTES, LARGEST_VOTE = 5_000_000, 1e9
-
-
-@dataclass(frozen=True)
-class VoteReading:
-    columns: Sequence[tuple[str, str]] = ()
-    raters: re.Pattern[str] | None = None
-    scale: Sequence[float] | None = None
-    sheet: str | None = None
+type VoteSource = Path | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -37,100 +23,87 @@ class Votes:
     """`id, rater, vote`, at most one for each rater and stimulus."""
     stimuli: pd.DataFrame
     """What the tables say of each stimulus, as text, indexed by id in their order."""
+    file_names: pd.Series
+    """Each id as the tables write it, which several may share."""
     scripted: bool
     notes: list[str]
 
 
-def read_votes(paths: Sequence[Path], reading: VoteReading) -> Votes:
-    files = [file for path in paths for file in _files(path)]
-    unique = {file.resolve(): file for file in files}.values()
-    parts = [_read_file(file, reading) for file in unique]
-    cast = pd.concat([part.cast for part in parts], ignore_index=True)
-    notes = list(dict.fromkeys(note for part in parts for note in part.notes))
-    if cast.empty:
-        raise GsiqaError(f"{', '.join(map(str, paths))}: there are no votes, practice aside.")
-    cast["rater"] = one_spelling("rater", cast["rater"])
-    _check_scale(cast, reading.scale)
-    if repeats := cast.duplicated(["id", "rater"]).sum():
+def read_votes(sources: Sequence[VoteSource], reading: VoteReading) -> Votes:
+    tables, notes = _tables(sources)
+    votes, stimuli = _stacked(tables, reading, notes)
+    if votes.empty:
+        raise GsiqaError(f"{', '.join(tables)}: there are no votes, practice aside.")
+    by_script = votes.get("scripted", pd.Series(False, votes.index)).eq(True)
+    if by_script.any() and not by_script.all():
+        scripts = ", ".join(sorted(votes["rater"][by_script].unique()))
+        notes.append(f"Left out {counted(by_script.sum(), 'scripted vote')}, by: {scripts}.")
+        votes = votes[~by_script]
+
+    stimuli = identify_stimuli(stimuli, votes)
+    places, ids = pd.factorize(stimuli["id"])
+    places = pd.Series(places, stimuli.index).reindex(votes["stimulus"]).to_numpy()
+    votes["id"] = pd.Categorical.from_codes(places, ids)
+    votes["rater"] = identify_raters(votes)
+    check_scale(votes, reading.scale)
+    votes = one_vote_each(votes, reading.same_name, notes)
+    if "cropped" in votes and (cropped := votes["cropped"].eq(True)).any():
         notes.append(
-            f"{repeats:,} vote(s) repeat a rater's earlier one for a stimulus, and were averaged "
-            "with it. If these are different people, give them different names."
+            f"{cropped.sum():,} of {len(votes):,} votes were cast on pairs that did not fit the "
+            f"window, by: {', '.join(sorted(votes['rater'][cropped].unique()))}."
         )
-    cast = cast.groupby(["id", "rater"], sort=False, as_index=False)["vote"].mean()
-    stimuli = pd.concat([part.stimuli for part in parts]).fillna("")
-    stimuli = stimuli[~stimuli.index.duplicated()]
-    return Votes(cast, stimuli, any(part.scripted for part in parts), notes)
+    stimuli = stimuli.drop_duplicates("id").fillna("").set_index("id")
+    file_names = stimuli.pop("file name")
+    return Votes(votes[["id", "rater", "vote"]], stimuli, file_names, bool(by_script.all()), notes)
 
 
-def check_version(table: Table) -> None:
-    versions = set(table.cells.get("format_version", ())) - {"", str(FORMAT_VERSION)}
-    if versions:
-        raise GsiqaError(
-            f"{table.path} holds votes of format version {min(versions)}, and this gsiqa reads "
-            f"version {FORMAT_VERSION}."
-        )
-
-
-def _files(path: Path) -> list[Path]:
+def vote_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    if not (files := sorted(f for f in path.glob("*.csv") if not f.name.startswith("."))):
+    if not (files := [file for file in _visible(path) if file.suffix.lower() == ".csv"]):
         raise GsiqaError(f"{path} holds no votes: it has no .csv file.")
     return files
 
 
-def _read_file(path: Path, reading: VoteReading) -> Votes:
-    roles = Roles(ROLES, dict(reading.columns), "--column ")
-    table = read_table(path, roles.known_headers(), reading.sheet, "--sheet ")
-    check_version(table)
-    table.require_rows()
-    headers, cells = roles.match(table), table.cells
-    if "practice" in headers:
-        cells = cells[~cells[headers["practice"]].map(simplified).isin(["yes", "true", "1"])]
-    votes, stimuli, notes = cells_of_votes(Table(path, cells), roles, headers, reading.raters)
-    votes = votes[votes["vote"] != ""].reset_index(drop=True)
-    if len(votes) > MAX_VOTES:
-        raise GsiqaError(f"{path} has {len(votes):,} votes; the limit is {MAX_VOTES:,}.")
-
-    totals = set(filter(names_a_summary, [*votes["id"].unique(), *votes["rater"].unique()]))
-    if (is_total := votes["id"].isin(totals) | votes["rater"].isin(totals)).any():
-        notes.append(f"{path.name}: left out as totals or means: {', '.join(sorted(totals))}.")
-    votes = votes[~is_total]
-    values, faults = numbers_with_gaps(votes["vote"])
-    faults |= dict.fromkeys(votes.index[values.abs() > LARGEST_VOTE], "no scale goes that far")
-    for role in ("id", "rater"):
-        faults |= dict.fromkeys(votes.index[(votes[role] == "") & values.notna()], f"no {role}")
-    if faults:
-        rows = votes.loc[list(faults)].assign(why=faults.values()).sort_values("row")
-        causes = [f"row {v.row}, {v.rater or v.id}: {v.why}" for v in rows.itertuples()]
-        raise GsiqaError(listing(f"{path}: votes that cannot be read", causes))
-    votes = votes.assign(id=_as_ids(votes["id"]), vote=values, file=str(path)).dropna()
-    stimuli = stimuli.assign(id=_as_ids(stimuli["id"])).set_index("id")
-    stimuli = stimuli[~stimuli.index.isin(["", *totals])]
-    scripted = "cast_by" in headers and bool((cells[headers["cast_by"]] == SCRIPT).any())
-    return Votes(votes, stimuli, scripted, notes)
+def _visible(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.iterdir() if not file.name.startswith((".", "~$")))
 
 
-def _as_ids(names: pd.Series) -> pd.Series:
-    plain = {name: unicodedata.normalize("NFC", name).replace("\\", "/") for name in names.unique()}
-    return names.map(plain).astype(str)
+def _tables(sources: Sequence[VoteSource]) -> tuple[dict[str, VoteSource], list[str]]:
+    """Each table once, by its name in messages."""
+    tables: dict[object, tuple[str, VoteSource]] = {}
+    passed_over = []
+    for number, source in enumerate(sources, 1):
+        if isinstance(source, pd.DataFrame):
+            tables[number] = f"{IN_MEMORY}{f' {number}' * (len(sources) > 1)}", source
+            continue
+        tables |= {file.resolve(): (str(file), file) for file in vote_files(source)}
+        passed_over += _visible(source) if source.is_dir() else []
+    unread = [
+        str(file)
+        for file in passed_over
+        if (file.is_dir() or file.suffix.lower() in TABLE_SUFFIXES) and file.resolve() not in tables
+    ]
+    note = f"Of a folder only the .csv files are read, and so not: {', '.join(unread)}."
+    return dict(tables.values()), [note] if unread else []
 
 
-def _check_scale(cast: pd.DataFrame, scale: Sequence[float] | None) -> None:
-    """With no scale given, catch a 55 for a 5, a 99 for a gap, or a column of something else."""
-    if scale:
-        low, high = sorted(scale)
-        title = f"Votes outside the scale of {low:g} to {high:g}"
-    else:
-        usual = cast.groupby("rater")["vote"].agg(["min", "max", "count"]).median()
-        span = usual["max"] - usual["min"]
-        if usual["count"] < 3 or not span:
-            return
-        low, high = usual["min"] - 3 * span, usual["max"] + 3 * span
-        title = (
-            f"Most raters' votes are from {usual['min']:g} to {usual['max']:g}. If these are votes "
-            "too, give --scale LOW HIGH"
-        )
-    if len(wrong := cast[~cast["vote"].between(low, high)]):
-        causes = [f"{v.file}, row {v.row}, {v.rater}: {v.vote:g}" for v in wrong.itertuples()]
-        raise GsiqaError(listing(title, causes))
+def _stacked(
+    tables: dict[str, VoteSource], reading: VoteReading, notes: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """All votes with their `file` and `roster`, and the stimuli that they count by."""
+    votes, stimuli, start = [], [], 0
+    rosters: dict[object, int] = {}
+    for number, (name, source) in enumerate(tables.items()):
+        found, said = read_one_table(source, reading)
+        notes += [note for note in said if note not in notes]
+        roster = -1
+        if found.across or "time" in found.votes:
+            roster = rosters.setdefault(name if found.across else Path(name).parent, number)
+        places = found.votes["stimulus"] + start
+        votes.append(found.votes.assign(stimulus=places, file=number, roster=roster))
+        stimuli.append(found.stimuli.set_axis(found.stimuli.index + start))
+        start += found.stimuli.index.to_numpy().max(initial=-1) + 1
+    stacked = pd.concat(votes, ignore_index=True).astype({"rater": "category"})
+    stacked["file"] = pd.Categorical.from_codes(stacked["file"], list(tables))
+    return stacked, pd.concat(stimuli).query("id != ''")

@@ -16,8 +16,11 @@ def standardised(votes: pd.DataFrame) -> pd.DataFrame:
 def opinion_scores(votes: pd.DataFrame) -> pd.DataFrame:
     """`mos, std, ci95, n, z` by id. ci95 is half the width of Student's interval."""
     table = votes.groupby("id")["vote"].agg(mos="mean", std="std", n="size")
-    table.insert(2, "ci95", stdtrit(table["n"] - 1, 0.975) * table["std"] / np.sqrt(table["n"]))
-    return table.assign(z=standardised(votes).groupby("id")["vote"].mean())
+    counts, places = np.unique(table["n"], return_inverse=True)
+    factors = stdtrit(counts - 1, 0.975)
+    table.insert(2, "ci95", factors[places] * table["std"] / np.sqrt(table["n"]))
+    table["z"] = standardised(votes).groupby("id")["vote"].mean()
+    return table.set_axis(table.index.astype(str))
 
 
 def difference_scores(votes: pd.DataFrame, references: pd.Series) -> pd.DataFrame:
@@ -25,6 +28,7 @@ def difference_scores(votes: pd.DataFrame, references: pd.Series) -> pd.DataFram
 
     `references` gives the id of each stimulus's reference, which was rated like any other.
     """
+    votes = votes.astype({"id": str})
     anchors = votes.rename(columns={"id": "reference", "vote": "anchor"})
     paired = votes.assign(reference=votes["id"].map(references)).dropna()
     paired = paired.astype({"reference": str}).merge(anchors, on=["reference", "rater"])

@@ -19,16 +19,18 @@ def screen(votes: pd.DataFrame, screening: Screening = "bt500") -> pd.DataFrame:
 
     A rater goes who often strays, and about as often up as down. One who is only strict stays.
     """
-    count = votes.groupby("id")["vote"].transform("size")
-    offset = votes["vote"] - votes.groupby("id")["vote"].transform("mean")
-    second, fourth = ((offset**power).groupby(votes["id"]).transform("mean") for power in (2, 4))
+    stimulus, vote = pd.factorize(votes["id"])[0], votes["vote"].to_numpy()
+    count = np.bincount(stimulus)
+    offset = vote - (np.bincount(stimulus, vote) / count)[stimulus]
+    square = offset**2
+    second, fourth = (pd.Series(np.bincount(stimulus, v) / count) for v in (square, square**2))
     is_normal = (fourth / second**2).between(2 - _ROUNDING, 4 + _ROUNDING)
     variance = second if screening == "sureal" else second * count / (count - 1)
     bound = np.sqrt(variance * np.where(is_normal, 4, 20)) * (1 - _ROUNDING)
     # Where all agree, the bound is zero, and every vote would be an outlier both ways.
-    bound = bound.where(np.sqrt(second) > _ROUNDING)
-    marks = pd.DataFrame({"votes": 1, "high": offset >= bound, "low": offset <= -bound})
-    table = marks.groupby(votes["rater"], sort=False).sum()
+    bound = bound.where(np.sqrt(second) > _ROUNDING).to_numpy()[stimulus]
+    marks = {"votes": 1, "high": offset >= bound, "low": offset <= -bound}
+    table = pd.DataFrame(marks, votes.index).groupby(votes["rater"], sort=False).sum()
     outliers = table["high"] + table["low"]
     erratic = (table["high"] - table["low"]).abs() / outliers < LEAST_BIAS
     rejected = (outliers / table["votes"] > MOST_OUTLIERS) & erratic
