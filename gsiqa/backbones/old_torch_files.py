@@ -1,6 +1,6 @@
 """Tensors in the format from before PyTorch 1.6, as LPIPS's and several authors' weights are.
 
-Recent PyTorch opens such a file only by running it. This builds tensors and plain values alone.
+PyTorch refuses such a file under `weights_only`. This builds tensors and plain values alone.
 """
 
 import pickle
@@ -21,6 +21,26 @@ _TYPES = {
     "ByteStorage": torch.uint8,
     "BoolStorage": torch.bool,
 }
+NUMPY_VALUES = (
+    *(
+        f"numpy.{core}.multiarray.{n}"
+        for core in ("core", "_core")
+        for n in ("scalar", "_reconstruct")
+    ),
+    "numpy.dtype",
+    "numpy.ndarray",
+)
+
+
+class LeftOut:
+    """Stands for a NumPy value beside the weights, such as FAST-VQA's validation results.
+
+    NumPy's own constructors would build whatever objects the file asked for.
+    """
+
+    def __init__(self, *arguments: object) -> None: ...
+
+    def __setstate__(self, state: object) -> None: ...
 
 
 def read_old_format(file: BufferedReader, size: int) -> Any:
@@ -45,7 +65,7 @@ def read_old_format(file: BufferedReader, size: int) -> Any:
 
 class _Unpickler(pickle.Unpickler):
     def __init__(self, file: BufferedReader, storages: dict[str, Tensor], size: int) -> None:
-        super().__init__(file, encoding="utf-8")
+        super().__init__(file, encoding="latin-1")
         self.storages, self.bytes_left = storages, size
 
     def find_class(self, module: str, name: str) -> Any:
@@ -56,6 +76,7 @@ class _Unpickler(pickle.Unpickler):
             "torch._utils._rebuild_tensor": _tensor,
             "torch._utils._rebuild_tensor_v2": _tensor,
             "torch._utils._rebuild_parameter": lambda tensor, *_: tensor,
+            **dict.fromkeys([*NUMPY_VALUES, "_codecs.encode"], LeftOut),
         }
         if f"{module}.{name}" not in known:
             raise pickle.UnpicklingError(f"GLOBAL {module}.{name}")

@@ -1,6 +1,7 @@
 """Find pretrained weights: in a folder that the user names, or where their publishers keep them."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import torch
 from safetensors.torch import load_file
 lazy from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-from gsiqa.backbones.old_torch_files import read_old_format
+from gsiqa.backbones.old_torch_files import NUMPY_VALUES, LeftOut, read_old_format
 from gsiqa.errors import GsiqaError
 from gsiqa.io.files import locked
 
@@ -50,7 +51,7 @@ class WeightStore:
         path = Path(torch.hub.get_dir(), "checkpoints", url.rpartition("/")[2])
         with locked(path):
             if not path.exists():
-                checksum = torch.hub.HASH_REGEX.search(path.name)
+                checksum = re.search(r"-([0-9a-f]{8,})\.", path.name)
                 try:
                     torch.hub.download_url_to_file(
                         url, str(path), checksum[1] if checksum else None
@@ -83,7 +84,8 @@ def read_tensors(path: Path) -> Any:
         with path.open("rb") as file:
             if file.peek(2)[:2] != b"PK":
                 return read_old_format(file, os.fstat(file.fileno()).st_size)
-            return torch.load(file, map_location="cpu", weights_only=True)
+            with torch.serialization.safe_globals([(LeftOut, name) for name in NUMPY_VALUES]):
+                return torch.load(file, map_location="cpu", weights_only=True)
     except OSError as error:
         raise GsiqaError(f"Cannot read {path}: {error.strerror or error}.") from error
     except Exception as error:  # a damaged pickle can raise any

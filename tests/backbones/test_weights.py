@@ -1,10 +1,14 @@
 import os
 import pickle
+import sys
+from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import pytest
 import torch
 
+from gsiqa.backbones.state import unwrapped
 from gsiqa.backbones.weights import read_tensors
 from gsiqa.errors import GsiqaError
 
@@ -48,3 +52,32 @@ def test_a_cut_or_scrambled_old_file_gets_a_message(tmp_path):
         except GsiqaError:
             refused += 1
     assert refused > 50
+
+
+@pytest.mark.parametrize("zipped", [True, False])
+@pytest.mark.parametrize("module", ["numpy.core", "numpy._core"])
+def test_numpy_values_beside_the_weights_are_left_out_and_never_built(module, zipped, tmp_path):
+    """FAST-VQA and DOVER save their validation results so, under NumPy 1."""
+
+    class MakesAFolder:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    class Scalar:
+        def __init__(self, *arguments):
+            self.arguments = arguments
+
+        def __reduce__(self):
+            return scalar, self.arguments
+
+    def scalar(): ...
+
+    scalar.__module__, scalar.__qualname__ = f"{module}.multiarray", "scalar"
+    results = Scalar(np.dtype("f8"), bytes(range(200, 208))), np.arange(3)
+    hidden = Scalar(np.dtype(object), pickle.dumps(MakesAFolder()))
+    content = {"state_dict": {"a": torch.ones(2)}, "validation_results": (*results, hidden)}
+    stand_in = SimpleNamespace(**vars(sys.modules["numpy._core.multiarray"]) | {"scalar": scalar})
+    with mock.patch.dict(sys.modules, {scalar.__module__: stand_in}):
+        torch.save(content, file := tmp_path / "a.pth", _use_new_zipfile_serialization=zipped)
+    torch.testing.assert_close(unwrapped(read_tensors(file), file), content["state_dict"])
+    assert not (tmp_path / "ran").exists()

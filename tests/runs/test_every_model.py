@@ -7,13 +7,12 @@ import torch
 from PIL import Image
 
 import gsiqa
-from gsiqa.models import checkpoint
 from gsiqa import registry
-from gsiqa.cli import main
-from gsiqa.runs.config import compose_recipe
-from gsiqa.runs.config import model_names
-from gsiqa.media.opener import Opener
 from gsiqa.analysis.stats.correlation import plcc
+from gsiqa.cli import main
+from gsiqa.media.opener import Opener
+from gsiqa.models import checkpoint
+from gsiqa.runs.config import compose_recipe, model_names
 from tests import commands
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
@@ -105,7 +104,8 @@ def test_import_weights(tmp_path):
             )
             tensor = tensor[..., None, None, None] if tensor.ndim == 2 else tensor
         theirs["module." + name.replace("branch.", "fragments_")] = tensor
-    torch.save({"state_dict": theirs}, tmp_path / "theirs.pth")
+    results = np.float64(0.87), np.float64(0.88), np.float64(0.69), np.float32(7.1)
+    torch.save({"state_dict": theirs, "validation_results": results}, tmp_path / "theirs.pth")
     arguments = [str(tmp_path / "theirs.pth"), "--out", str(tmp_path / "ours.ckpt")]
     with pytest.raises(SystemExit, match=r"do not fit HyperIqa"):
         main.main(["import-weights", "hyperiqa", *arguments])
