@@ -1,1 +1,1 @@
-"""Pretrained trunks that several networks share."""
+"""Pretrained feature extractors that several networks share."""

@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
-import timm
 from torch import Tensor, nn
+lazy import timm
 
+from gsiqa.backbones.state import take_weights
 from gsiqa.backbones.weights import WeightStore, read_tensors
 from gsiqa.errors import GsiqaError
 
@@ -16,22 +17,6 @@ class Backbone(nn.Module, ABC):
     @abstractmethod
     def load_pretrained(self, store: WeightStore) -> None: ...
 
-    def take_weights(self, into: nn.Module, state: dict[str, Tensor], origin: str) -> None:
-        """Load every weight that `into` has. `state` may hold more, such as a classifier."""
-        own = into.state_dict()
-        wrong = [
-            name
-            for name, tensor in own.items()
-            if not name.endswith("num_batches_tracked")
-            and (name not in state or state[name].shape != tensor.shape)
-        ]
-        if wrong:
-            raise GsiqaError(
-                f"{origin} does not fit this backbone: {len(wrong)} weights are missing or of "
-                f"another shape, such as {wrong[0]}."
-            )
-        into.load_state_dict({name: state.get(name, own[name]) for name in own})
-
 
 class TimmBackbone(Backbone):
     def __init__(self, name: str, **arguments: Any) -> None:
@@ -41,7 +26,7 @@ class TimmBackbone(Backbone):
 
     def load_pretrained(self, store: WeightStore) -> None:
         path = store.timm(self.name)
-        self.take_weights(self.model, self.adapted(read_tensors(path)), str(path))
+        take_weights(self.model, self.adapted(read_tensors(path)), path)
 
     def adapted(self, state: dict[str, Tensor]) -> dict[str, Tensor]:
         return state

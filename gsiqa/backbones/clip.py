@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from gsiqa.backbones.base import Backbone
 from gsiqa.backbones.clip_words import VOCABULARY_SIZE
 from gsiqa.backbones.encoder_layer import EncoderLayer, from_multihead_attention
-from gsiqa.backbones.state import State, renamed
+from gsiqa.backbones.state import State, renamed, take_weights
 from gsiqa.backbones.weights import WeightStore, read_tensors
 from gsiqa.errors import GsiqaError, unknown
 
@@ -50,7 +50,7 @@ class _Tower(Backbone):
 
     def load_pretrained(self, store: WeightStore) -> None:
         path = store.timm(self.name, FILE)
-        self.take_weights(self, self.from_openai(read_tensors(path)), str(path))
+        take_weights(self, self.from_openai(read_tensors(path)), path)
 
     def from_openai(self, state: State) -> State:
         rules = {

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from gsiqa.backbones.base import Backbone
 from gsiqa.backbones.encoder_layer import EncoderLayer
-from gsiqa.backbones.state import State, renamed, unwrapped
+from gsiqa.backbones.state import State, renamed, take_weights, unwrapped
 from gsiqa.backbones.weights import WeightStore, read_tensors
 
 NAME = "musiq_imagenet_pretrain"
@@ -61,7 +61,7 @@ class MusiqEncoder(PatchTransformer, Backbone):
 
     def load_pretrained(self, store: WeightStore) -> None:
         path = store.url(NAME, URL)
-        self.take_weights(self, from_port(unwrapped(read_tensors(path), path)), str(path))
+        take_weights(self, from_port(unwrapped(read_tensors(path), path)), path)
 
 
 def from_port(state: State) -> State:

@@ -6,10 +6,9 @@ from torch import Tensor, nn
 
 from gsiqa.backbones.base import Backbone
 from gsiqa.backbones.folding import fold_norm
-from gsiqa.backbones.state import unwrapped
-from gsiqa.backbones.vgg import start_convolution
+from gsiqa.backbones.state import take_weights, unwrapped
+from gsiqa.backbones.vgg import convolution_block
 from gsiqa.backbones.weights import WeightStore, read_tensors
-from gsiqa.backbones.winograd import use_winograd
 
 NAME = "scnn"
 URL = (
@@ -27,10 +26,8 @@ class Scnn(Backbone):
         super().__init__()
         self.features = nn.Sequential()
         for inputs, outputs, stride in zip((3, *WIDTHS), WIDTHS, STRIDES, strict=False):
-            start_convolution(conv := nn.Conv2d(inputs, outputs, 3, stride, padding=1))
-            self.features.extend([conv, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)])
+            self.features.extend(convolution_block(inputs, outputs, norm=True, stride=stride))
         self.to(memory_format=torch.channels_last)
-        use_winograd(self)
 
     def forward(self, images: Float[Tensor, "batch 3 h w"]) -> Float[Tensor, "batch width y x"]:
         return self.features(images.contiguous(memory_format=torch.channels_last))
@@ -41,4 +38,4 @@ class Scnn(Backbone):
 
     def load_pretrained(self, store: WeightStore) -> None:
         path = store.url(NAME, URL)
-        self.take_weights(self, unwrapped(read_tensors(path), path), str(path))
+        take_weights(self, unwrapped(read_tensors(path), path), path)

@@ -5,7 +5,7 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from gsiqa.backbones.base import Backbone
-from gsiqa.backbones.state import renamed
+from gsiqa.backbones.state import renamed, take_weights
 from gsiqa.backbones.weights import WeightStore, read_tensors
 
 NAME = "slowfast_r50.kinetics400"
@@ -53,7 +53,7 @@ class SlowFast(Backbone):
             r"\.norm\.": ".1.",
         }
         state = read_tensors(store.url(NAME, URL))
-        self.take_weights(self, renamed(state.get("model_state", state), rules), NAME)
+        take_weights(self, renamed(state.get("model_state", state), rules), NAME)
 
 
 class Bottleneck(nn.Module):

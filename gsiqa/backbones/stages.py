@@ -1,4 +1,4 @@
-"""A convolutional trunk of four stages, by name."""
+"""A convolutional backbone of four stages, by name."""
 
 from gsiqa.backbones.convnext import ConvNextStages
 from gsiqa.backbones.resnet import ResNetStages

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from torch import Tensor
+from torch import Tensor, nn
 
 from gsiqa.errors import GsiqaError
 
@@ -21,6 +21,23 @@ def unwrapped(content: object, origin: Path) -> State:
         raise GsiqaError(f"{origin} does not hold a state dict of the authors' network.")
     # DataParallel puts this before every name.
     return {name.removeprefix("module."): tensor for name, tensor in content.items()}
+
+
+def take_weights(into: nn.Module, state: State, origin: Path | str) -> None:
+    """Load every weight that `into` has. `state` may hold more, such as a classifier."""
+    own = into.state_dict()
+    wrong = [
+        name
+        for name, tensor in own.items()
+        if not name.endswith("num_batches_tracked")
+        and (name not in state or state[name].shape != tensor.shape)
+    ]
+    if wrong:
+        raise GsiqaError(
+            f"{origin} does not fit this backbone: {len(wrong)} weights are missing or of "
+            f"another shape, such as {wrong[0]}."
+        )
+    into.load_state_dict({name: state.get(name, own[name]) for name in own})
 
 
 def renamed(state: State, rules: Mapping[str, str | None]) -> State:

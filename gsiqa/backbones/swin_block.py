@@ -41,7 +41,7 @@ class WindowAttention(nn.Module):
         return self.proj(layout.scatter(torch.cat(outputs, 1) if outputs[1:] else outputs[0]))
 
 
-class Block(nn.Module):
+class SwinBlock(nn.Module):
     def __init__(self, width: int, window: Size, gated: bool, drop_path: float) -> None:
         super().__init__()
         self.norm1, self.attn = nn.LayerNorm(width), WindowAttention(width, window, gated)

@@ -1,42 +1,58 @@
-"""The convolutions of a timm VGG."""
+"""A VGG's convolutions (Simonyan and Zisserman, 2015), for DBCNN, LPIPS and DISTS.
+
+Built here, since timm's has a classifier of 120 million weights and takes seconds to import.
+"""
+
+from itertools import accumulate, groupby, pairwise
 
 import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from gsiqa.backbones.base import TimmBackbone
-from gsiqa.backbones.winograd import use_winograd
-from gsiqa.errors import GsiqaError
+from gsiqa.backbones.base import Backbone
+from gsiqa.backbones.state import take_weights
+from gsiqa.backbones.weights import WeightStore, read_tensors
+from gsiqa.errors import GsiqaError, unknown
+
+WIDTHS = (64, 128, 256, 512, 512)
+_DEPTHS = {11: (1, 1, 2, 2, 2), 13: (2, 2, 2, 2, 2), 16: (2, 2, 3, 3, 3), 19: (2, 2, 4, 4, 4)}
+DEPTHS = frozendict({f"vgg{n}{bn}.tv_in1k": d for n, d in _DEPTHS.items() for bn in ("", "_bn")})
 
 
-class VggFeatures(TimmBackbone):
+class VggFeatures(Backbone):
     """Up to the ReLU after so many convolutions. VGG-16 has thirteen."""
 
-    def __init__(self, name: str, convolutions: int) -> None:
-        if not name.startswith("vgg"):
-            raise GsiqaError(f"This network needs a VGG backbone, which {name} is not.")
-        # Without memory at first: the classifier, which is dropped, has 120 million weights.
-        with torch.device("meta"):
-            super().__init__(name)
-        layers = self.model.features
-        ends = [place + 1 for place, layer in enumerate(layers) if isinstance(layer, nn.ReLU)]
-        if not 1 <= convolutions <= len(ends):
-            raise GsiqaError(f"{name} has 1 to {len(ends)} convolutions, not {convolutions}.")
-        self.model = nn.ModuleDict({"features": layers[: ends[convolutions - 1]]})
-        for layer in self.model.to_empty(device="cpu").features:
-            if isinstance(layer, nn.Conv2d):
-                start_convolution(layer)
-                self.width = layer.out_channels
-            elif isinstance(layer, nn.BatchNorm2d):
-                layer.reset_parameters()
+    def __init__(self, name: str = "vgg16.tv_in1k", convolutions: int = 13) -> None:
+        super().__init__()
+        if name not in DEPTHS:
+            raise unknown("VGG", name, DEPTHS)
+        widths = [w for w, depth in zip(WIDTHS, DEPTHS[name], strict=True) for _ in range(depth)]
+        if not 1 <= convolutions <= len(widths):
+            raise GsiqaError(f"{name} has 1 to {len(widths)} convolutions, not {convolutions}.")
+        self.name, self.width = name, widths[convolutions - 1]
+        layers, ends = nn.Sequential(), set(accumulate(DEPTHS[name]))
+        for number, (inputs, outputs) in enumerate(pairwise([3, *widths[:convolutions]])):
+            if number in ends:
+                layers.append(nn.MaxPool2d(2))
+            layers.extend(convolution_block(inputs, outputs, norm="_bn" in name))
+        self.model = nn.ModuleDict({"features": layers})
         self.to(memory_format=torch.channels_last)
-        use_winograd(self)
 
     def forward(self, images: Float[Tensor, "batch 3 h w"]) -> Float[Tensor, "batch width y x"]:
-        return self.model.features(images.contiguous(memory_format=torch.channels_last))
+        return self.model["features"](images.contiguous(memory_format=torch.channels_last))
+
+    def stages(self) -> list[nn.Sequential]:
+        """The layers between the poolings."""
+        runs = groupby(self.model["features"].children(), lambda m: isinstance(m, nn.MaxPool2d))
+        return [nn.Sequential(*layers) for pools, layers in runs if not pools]
+
+    def load_pretrained(self, store: WeightStore) -> None:
+        path = store.timm(self.name)
+        take_weights(self.model, read_tensors(path), path)
 
 
-def start_convolution(conv: nn.Conv2d) -> None:
+def convolution_block(inputs: int, outputs: int, norm: bool, stride: int = 1) -> nn.Sequential:
+    conv = nn.Conv2d(inputs, outputs, 3, stride, padding=1)
     nn.init.kaiming_normal_(conv.weight, nonlinearity="relu")
-    if conv.bias is not None:
-        nn.init.zeros_(conv.bias)
+    nn.init.zeros_(conv.get_parameter("bias"))
+    return nn.Sequential(conv, *[nn.BatchNorm2d(outputs)] * norm, nn.ReLU(inplace=True))

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 from gsiqa.backbones.base import Backbone, checked_timm_name
-from gsiqa.backbones.state import inflated, renamed
+from gsiqa.backbones.state import inflated, renamed, take_weights
 from gsiqa.backbones.weights import WeightStore, read_tensors
 from gsiqa.errors import unknown
 
@@ -38,7 +38,10 @@ class VideoConvNext(Backbone):
         self.downsample = nn.ModuleList(Downsample(width) for width in widths[:-1])
         self.stages = nn.ModuleList(
             nn.Sequential(
-                *(Block(width, 3 if i % 3 == 1 else 1, "v2" in family) for i in range(depth))
+                *(
+                    ConvNextBlock(width, 3 if i % 3 == 1 else 1, "v2" in family)
+                    for i in range(depth)
+                )
             )
             for width, depth in zip(widths, depths, strict=True)
         )
@@ -72,7 +75,7 @@ class VideoConvNext(Backbone):
                 tensor = inflated(tensor, own[name].shape[2])
             # ConvNeXt-V2's small sizes store their linear layers as 1×1 convolutions.
             state[name] = tensor.flatten(1) if ".fc" in name and tensor.ndim == 4 else tensor
-        self.take_weights(self, state, self.name)
+        take_weights(self, state, self.name)
 
 
 class Downsample(nn.Module):
@@ -85,7 +88,7 @@ class Downsample(nn.Module):
         return _on_frames(self.norm(x), self.conv.weight[:, :, 0], self.conv.bias, stride=2)
 
 
-class Block(nn.Module):
+class ConvNextBlock(nn.Module):
     def __init__(self, width: int, extent: int, version_2: bool) -> None:
         super().__init__()
         self.dwconv = nn.Conv3d(width, width, (extent, 7, 7), groups=width)

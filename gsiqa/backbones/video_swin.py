@@ -9,7 +9,8 @@ from torch.utils.checkpoint import checkpoint
 
 from gsiqa.backbones import swin_weights
 from gsiqa.backbones.base import Backbone
-from gsiqa.backbones.swin_block import Block, Merging, Tokens
+from gsiqa.backbones.state import take_weights
+from gsiqa.backbones.swin_block import Merging, SwinBlock, Tokens
 from gsiqa.backbones.weights import WeightStore
 from gsiqa.backbones.window_layout import Size, WindowLayout
 from gsiqa.errors import GsiqaError
@@ -37,9 +38,9 @@ class VideoSwin(Backbone):
             raise GsiqaError(f"Clips of {clip} cannot be halved by {len(depths)} Swin stages.")
         embedding = {"proj": nn.Conv3d(3, WIDTH, PATCH, PATCH), "norm": nn.LayerNorm(WIDTH)}
         self.patch_embed = nn.ModuleDict(embedding)
-        drop_paths = iter(torch.linspace(0, 0.1, sum(depths)).tolist())
+        drop_paths = iter(torch.linspace(0, 0.1, sum(depths), device="cpu").tolist())
         self.layers = nn.ModuleList(
-            Stage(
+            SwinStage(
                 WIDTH * 2**stage,
                 (clip[0] // 2, clip[1] // 4 >> stage, clip[2] // 4 >> stage),
                 window,
@@ -67,10 +68,10 @@ class VideoSwin(Backbone):
         state = {name: own[name] for name in own if "fragment" in name} | state
         if len(self.layers) < 4:
             state |= {name: own[name] for name in ("norm.weight", "norm.bias")}
-        self.take_weights(self, state, self.name)
+        take_weights(self, state, self.name)
 
 
-class Stage(nn.Module):
+class SwinStage(nn.Module):
     def __init__(
         self,
         width: int,
@@ -86,7 +87,7 @@ class Stage(nn.Module):
         self.layouts = nn.ModuleList(
             WindowLayout(size, window, shifted) for shifted in (False, True)
         )
-        self.blocks = nn.ModuleList(Block(width, window, gated, rate) for rate in drop_paths)
+        self.blocks = nn.ModuleList(SwinBlock(width, window, gated, rate) for rate in drop_paths)
         self.downsample = Merging(width) if merges else None
 
     def forward(self, x: Tokens) -> Tokens:

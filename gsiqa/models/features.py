@@ -8,9 +8,11 @@ import torch
 from torch import nn
 
 from gsiqa.backbones.folding import for_scoring
+from gsiqa.media.base import InMemory
 from gsiqa.models.samplers.base import Sampler
+from gsiqa.models.samplers.video import VideoSampler
 from gsiqa.runtime.hardware import Precision, autocast, resolved
-from gsiqa.runtime.seeds import digest
+from gsiqa.runtime.seeds import digest, generator_for
 
 
 class Extractor:
@@ -28,11 +30,19 @@ class Extractor:
 
     @cached_property
     def key(self) -> str:
-        """Names the features: other weights or another number format give others."""
-        weights = hashlib.sha256()
+        """Names how features are computed.
+
+        What a fixed clip gives stands for all that weights do not show: the network's options,
+        its code, the libraries and the processor's arithmetic. Options of the head leave it alone.
+        """
+        assert isinstance(self.sampler, VideoSampler)
+        shape = (4, 96, 128, 6 if self.sampler.uses_reference else 3)
+        probe = InMemory(list(generator_for("probe").integers(256, size=shape, dtype=np.uint8)))
+        _, features = self.sampler.sample_with_features(probe, [], self)
+        content = hashlib.sha256(b"" if features is None else features.tobytes())
         for tensor in self.frozen.state_dict().values():
-            weights.update(tensor.cpu().numpy().tobytes())
-        return digest(weights.hexdigest(), self.device.type, resolved(self.precision, self.device))
+            content.update(tensor.cpu().flatten().view(torch.uint8).numpy())
+        return digest(content.hexdigest(), self.device.type, resolved(self.precision, self.device))
 
     @cached_property
     def _fast(self) -> nn.Module:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
@@ -10,12 +9,12 @@ from gsiqa.manifest import Stimulus
 from gsiqa.media.base import InMemory, Media
 from gsiqa.media.opener import Opener, array_cache
 from gsiqa.models.features import Extractor
-from gsiqa.models.samplers.base import Draw, Views, stacked
+from gsiqa.models.samplers.base import Rng, Views, stacked
 from gsiqa.models.samplers.video import VideoSampler
 from gsiqa.runtime.seeds import digest, generator_for
 
-VERSION = 1
-"""Part of every key. Raise it when a sampler's pixels or a frozen part's features change."""
+VERSION = 2
+"""Part of every key. Raise it when a sampler's pixels change."""
 CACHE_SHARE = 0.7
 """Of the cache's cap, for training views. The rest holds validation views and features."""
 MOST_BYTES_A_PASS = 400e6
@@ -30,6 +29,11 @@ class Schedule:
 
     def draws(self, epoch: int) -> range:
         return range(epoch * self.repeats, (epoch + 1) * self.repeats)
+
+    def rngs(self, stream: str, epoch: int) -> list[Rng]:
+        """One for each of a row's samples in this epoch."""
+        first = epoch * self.repeats
+        return [generator_for(stream, first + repeat) for repeat in range(self.repeats)]
 
 
 @dataclass(frozen=True)
@@ -55,50 +59,50 @@ class VideoViews:
         key = self._key(stimulus)
 
         def key_of(epoch: int) -> str:
-            return digest(key, stream, schedule.draws(epoch))
+            return digest(key, stream, epoch, schedule.repeats)
 
         views, features = self._get(key_of(schedule.epoch)), self._features(key)
         if views is None or (self.extractor and features is None):
             ahead = self._epochs_a_pass(schedule)
             first = schedule.epoch - schedule.epoch % ahead
             for spent in range(max(0, first - ahead), first):
-                for name in _bytes_of_a_draw(self.sampler):
+                for name in _bytes_of_a_sample(self.sampler):
                     self.opener.cache.discard(digest(key_of(spent), name))
             epochs = range(schedule.epoch, min(first + ahead, schedule.epochs))
-            draws = [generator_for(stream, draw) for e in epochs for draw in schedule.draws(e)]
-            drawn, features = self._cut(stimulus, key, [*draws], features)
-            views = stacked(drawn[: schedule.repeats])
+            rngs = [rng for epoch in epochs for rng in schedule.rngs(stream, epoch)]
+            samples, features = self._cut(stimulus, key, rngs, features)
+            views = stacked(samples[: schedule.repeats])
             for turn, epoch in enumerate(epochs if ahead > 1 else ()):
                 self._put(
-                    key_of(epoch), stacked(drawn[turn * schedule.repeats :][: schedule.repeats])
+                    key_of(epoch), stacked(samples[turn * schedule.repeats :][: schedule.repeats])
                 )
-        # Every draw has the same features, so one copy stands for all.
+        # Every sample has the same features, so one copy stands for all.
         return views | stacked([_as_views(features)])
 
     def _epochs_a_pass(self, schedule: Schedule) -> int:
-        each = max(1, sum(_bytes_of_a_draw(self.sampler).values()) * schedule.repeats)
+        each = max(1, sum(_bytes_of_a_sample(self.sampler).values()) * schedule.repeats)
         room = min(MOST_BYTES_A_PASS, CACHE_SHARE * self.opener.cache.cap_bytes / schedule.rows)
         return max(1, int(room // each))
 
     def _cut(
-        self, stimulus: Stimulus, key: str, draws: list[Draw], features: np.ndarray | None
+        self, stimulus: Stimulus, key: str, rngs: list[Rng], features: np.ndarray | None
     ) -> tuple[list[Views], np.ndarray | None]:
         extract = self.extractor if features is None else None
         # Pixels that are turned into features once would only crowd those out of the cache.
         opener = replace(self.opener, cache=array_cache(0)) if extract else self.opener
-        media = opener.open_with(stimulus.path, self._reference(stimulus))
-        drawn, made = self.sampler.sample_with_features(media, draws, extract)
+        seen = self._seen(stimulus)
+        media = opener.pair(seen) if seen.reference else opener.open(seen)
+        samples, made = self.sampler.sample_with_features(media, rngs, extract)
         if made is None:
-            return drawn, features
+            return samples, features
         self.opener.cache.put(self._features_key(key), made)
-        return drawn, made
+        return samples, made
 
     def _key(self, stimulus: Stimulus) -> str:
-        files = filter(None, (stimulus.path, self._reference(stimulus)))
-        return digest(VERSION, *map(self.opener.key, files), self.sampler)
+        return digest(VERSION, self.opener.key(self._seen(stimulus)), self.sampler)
 
-    def _reference(self, stimulus: Stimulus) -> Path | None:
-        return stimulus.reference if self.sampler.uses_reference else None
+    def _seen(self, stimulus: Stimulus) -> Stimulus:
+        return stimulus if self.sampler.uses_reference else replace(stimulus, reference=None)
 
     def _features_key(self, key: str) -> str:
         return digest(key, self.extractor and self.opener.cache.cap_bytes and self.extractor.key)
@@ -107,7 +111,7 @@ class VideoViews:
         return self.opener.cache.get(self._features_key(key)) if self.extractor else None
 
     def _get(self, key: str) -> Views | None:
-        found = {n: self.opener.cache.get(digest(key, n)) for n in _bytes_of_a_draw(self.sampler)}
+        found = {n: self.opener.cache.get(digest(key, n)) for n in _bytes_of_a_sample(self.sampler)}
         views = {name: view for name, view in found.items() if view is not None}
         return views if len(views) == len(found) else None
 
@@ -117,7 +121,7 @@ class VideoViews:
 
 
 @cache
-def _bytes_of_a_draw(sampler: VideoSampler) -> dict[str, int]:
+def _bytes_of_a_sample(sampler: VideoSampler) -> dict[str, int]:
     """By the view's name. A video sampler's views have one size, whatever the video's."""
     blank = InMemory([np.zeros((64, 64, 6 if sampler.uses_reference else 3), np.uint8)])
     return {name: view.nbytes for name, view in sampler.sample(blank, [generator_for()])[0].items()}

@@ -3,9 +3,7 @@
 import pytest
 import torch
 import torch.nn.functional as F
-from torch import nn
 
-from gsiqa.backbones import winograd
 from gsiqa.backbones.folding import for_scoring
 from gsiqa.errors import GsiqaError
 from gsiqa.models.networks.dbcnn import Dbcnn
@@ -19,20 +17,6 @@ SHORT = "convnext_femto.d1_in1k", (1, 1, 1, 1)
 
 def gradients(value, inputs):
     return torch.autograd.grad((value * seeded.normal("out", value.shape)).sum(), inputs)
-
-
-@pytest.mark.parametrize("shape", [(1, 32, 32), (5, 17, 14), (2, 70, 91), (1, 1, 1100)])
-@pytest.mark.parametrize("bias", [True, False])
-def test_winograd_gives_the_convolution_and_its_gradients(shape, bias):
-    conv = seeded.fill(nn.Conv2d(64, 72, 3, padding=1, bias=bias))
-    maps = seeded.normal("maps", (shape[0], 64, *shape[1:])).requires_grad_()
-    expected, inputs = conv(maps), (maps, *conv.parameters())
-    winograd.use_winograd(conv)
-    found = conv(maps)
-    assert "Winograd" in found.grad_fn.name()
-    pairs = zip(*((v, *gradients(v, inputs)) for v in (found, expected)), strict=True)
-    for ours, plain in pairs:
-        torch.testing.assert_close(ours, plain, rtol=0, atol=5e-5 * plain.abs().max().item())
 
 
 def test_stairiqas_paths_run_backwards_have_the_gradients_of_running_them_forwards():

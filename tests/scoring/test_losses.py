@@ -7,7 +7,6 @@ import gsiqa
 from gsiqa import registry
 from gsiqa.catalogue import METRICS
 from gsiqa.runs.config import compose_recipe, model_names
-from gsiqa.scoring.metrics.trunks import Layer
 from tests import commands
 from tests.scoring.pictures import damaged, scene, tensor
 
@@ -42,16 +41,6 @@ def test_gradients_stay_finite_on_flat_and_identical_pictures(metric, name):
     for render in (clean.clone(), torch.full_like(clean, 0.5), 1 - clean):
         gsiqa.as_loss(metric(name))(render.requires_grad_(), clean).backward()
         assert render.grad.isfinite().all()
-
-
-def test_vggs_fast_layer_has_a_plain_convolutions_gradient():
-    torch.manual_seed(0)
-    weight, bias = torch.randn(80, 64, 3, 3) / 24, torch.full((80,), 9.0)
-    layer = Layer({"features.0.weight": weight, "features.0.bias": bias}, 0)
-    values, pull = torch.randn(1, 64, 27, 33, requires_grad=True), torch.randn(1, 80, 27, 33)
-    plain = torch.nn.functional.conv2d(values, weight, bias, padding=1).relu()
-    found, expected = (torch.autograd.grad(y, values, pull)[0] for y in (layer(values), plain))
-    torch.testing.assert_close(found, expected, atol=1e-3, rtol=0)
 
 
 def test_a_checkpoints_gradient_reaches_every_pixel(toy_run):

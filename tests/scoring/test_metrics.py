@@ -19,8 +19,10 @@ import gsiqa
 from gsiqa.backbones.clip_words import tokenised
 from gsiqa.backbones.weights import read_tensors
 from gsiqa.catalogue import METRICS
-from gsiqa.scoring.metrics import trunks
+from gsiqa.scoring.metrics import deep_features
 from tests.scoring.pictures import damaged, grey, random_features, save, scene, tensor
+from tests.scoring.plain_fsim import plain_fsim
+from tests.scoring.plain_iw_ssim import plain_iw_ssim
 from tests.scoring.plain_vif import plain_vif
 
 WITH_STAND_INS = [name for name in METRICS if name != "clipiqa"]
@@ -41,8 +43,8 @@ def test_the_classic_metrics_equal_independent_ones(metric, reference):
         "psnr": peak_signal_noise_ratio(reference, render),
         "ssim": gaussian_ssim(a, b)[0],
         "vif": plain_vif(a, b),
-        "fsim": piq.fsim(tensor(render), tensor(reference)),
-        "iw_ssim": piq.information_weighted_ssim(tensor(a[..., None]), tensor(b[..., None])),
+        "fsim": plain_fsim(render, reference),
+        "iw_ssim": plain_iw_ssim(a, b),
     }
     for scale in range(5):
         terms.append(gaussian_ssim(a, b)[0 if scale == 4 else 1])
@@ -68,9 +70,7 @@ def test_ssim_3dgs_pads_each_colour_with_zeros(metric):
 def test_fsim_shrinks_a_large_picture_as_the_original_does(metric):
     reference = np.tile(EVEN, (4, 4, 1))[:650, :700]
     pair = damaged(reference, 4), reference
-    small = (uniform_filter(p.astype(float), (3, 3, 1), mode="constant")[::3, ::3] for p in pair)
-    expected = piq.fsim(*(tensor(each.clip(0, 255)) for each in small))
-    assert metric("fsim")(*pair) == pytest.approx(float(expected), abs=1e-5)
+    assert metric("fsim")(*pair) == pytest.approx(plain_fsim(*pair), abs=3e-5)
 
 
 def test_brisque_equals_piq_under_the_same_regressor(metric, weights, monkeypatch):
@@ -81,10 +81,11 @@ def test_brisque_equals_piq_under_the_same_regressor(metric, weights, monkeypatc
 
 
 @torch.no_grad()
-def test_lpips_and_dists_equal_torchmetrics_on_the_same_trunks(metric, monkeypatch):
+def test_lpips_and_dists_equal_torchmetrics_on_the_same_backbones(metric, monkeypatch):
     monkeypatch.setattr(lpips, "_get_tv_model_features", lambda n, *_: random_features(n).features)
     monkeypatch.setattr(dists, "vgg16", lambda **_: random_features("vgg16"))
-    monkeypatch.setattr(trunks, "VALUES_IN_A_BAND", 0)
+    monkeypatch.setattr(deep_features, "VALUES_IN_A_BAND", 0)
+    monkeypatch.setattr(deep_features, "VALUES_IN_A_PIECE", 10_000)
     # Recent PyTorch refuses the old format of torchmetrics' own files.
     reading = SimpleNamespace(**vars(torch) | {"load": lambda path, **_: read_tensors(Path(path))})
     for peer in (lpips, dists):

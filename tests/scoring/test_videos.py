@@ -9,7 +9,7 @@ import pytest
 import gsiqa
 from gsiqa.media import sharing
 from gsiqa.media.video import PyAvVideo
-from gsiqa.scoring.metrics import trunks
+from gsiqa.scoring.metrics import deep_features
 from gsiqa.scoring.scorers import frames
 from tests.scoring.pictures import damaged, save, scene
 from tests.studies import write_video
@@ -95,7 +95,7 @@ def test_images_are_decoded_once_and_a_reference_runs_once(weights, toy_run, tmp
     for level in range(1, 31):
         save(tmp_path / "renders" / f"{level}.png", damaged(CLEAN[0, :48, :48], level))
     reads = counted(monkeypatch, sharing, "read_image", lambda file, _: file)
-    stems = counted(monkeypatch, trunks.Trunk, "_first", lambda *_: "runs")
+    stems = counted(monkeypatch, deep_features.DeepFeatures, "_first", lambda *_: "runs")
     scorers = ["psnr", "lpips_vgg", "dists", toy_run / "best.ckpt"]
     table = gsiqa.score(tmp_path / "renders", scorers, reference, weights=weights)
     assert list(table)[:5] == ["id", "psnr", "lpips_vgg", "dists", "tiny_cnn"]

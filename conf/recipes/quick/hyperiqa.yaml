@@ -16,11 +16,11 @@ optim:
   warmup_epochs: 0.2
   schedule: cosine
   decay_backbone: true
-  head_only_epochs: 2 # a trunk that is tuned for minutes on a few scenes learns the scenes
+  head_only_epochs: 2 # a backbone that is tuned for minutes on a few scenes learns the scenes
 data:
   batch_size: 8
   repeats: 1
   min_samples: 660
 trainer:
   max_epochs: 2
-  precision: 32-true # in bfloat16 this trunk moves scores by 0.8% of the scale
+  precision: 32-true # in bfloat16 this backbone moves scores by 0.8% of the scale

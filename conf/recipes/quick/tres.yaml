@@ -26,4 +26,4 @@ data:
   min_samples: 420
 trainer:
   max_epochs: 2
-  precision: 32-true # as for HyperIQA's quick recipe, which has this trunk
+  precision: 32-true # as for HyperIQA's quick recipe, which has this backbone

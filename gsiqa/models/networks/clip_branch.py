@@ -1,4 +1,4 @@
-"""A video trunk with a score at every position: FAST-VQA is one of these, and DOVER two."""
+"""A video backbone with a score at every position: FAST-VQA is one of these, and DOVER two."""
 
 import torch
 from jaxtyping import Float

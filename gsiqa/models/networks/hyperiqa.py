@@ -1,4 +1,4 @@
-"""HyperIQA (Su et al., 2020): a trunk whose last stage writes the weights of a small regressor."""
+"""HyperIQA (Su et al., 2020): a backbone's last stage writes the weights of a small regressor."""
 
 from collections.abc import Sequence
 from itertools import pairwise

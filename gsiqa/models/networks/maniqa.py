@@ -36,7 +36,7 @@ class Maniqa(nn.Module):
                 f"multiple of {2 * HEADS}; got {self.vit.grid} patches and width {width}."
             )
         self.stages = nn.ModuleList(
-            Stage(inputs, outputs, width, self.vit.grid, residual_scale, dropout)
+            ManiqaStage(inputs, outputs, width, self.vit.grid, residual_scale, dropout)
             for inputs, outputs in ((self.vit.width, width), (width, width // 2))
         )
         self.score = _branch(width // 2, 1 + len(further_scores), dropout, nn.ReLU())
@@ -70,7 +70,7 @@ class Maniqa(nn.Module):
         return as_linear(renamed(state, rules), r"\.reduce\.")
 
 
-class Stage(nn.Module):
+class ManiqaStage(nn.Module):
     def __init__(
         self, inputs: int, width: int, hidden: int, grid: int, scale: float, dropout: float
     ) -> None:

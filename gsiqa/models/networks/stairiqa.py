@@ -15,7 +15,6 @@ from torch import Tensor, nn
 
 from gsiqa.backbones.stages import Depths, four_stages
 from gsiqa.backbones.state import State, renamed
-from gsiqa.backbones.winograd import use_winograd
 from gsiqa.errors import GsiqaError, unknown
 from gsiqa.models.networks.heads import flat_head
 from gsiqa.models.output import Output
@@ -34,7 +33,6 @@ class StairIqa(nn.Module):
         super().__init__()
         self.further_scores = further_scores
         self.trunk = four_stages(backbone, depths)
-        use_winograd(self.trunk)
         widths = [self.trunk.stem_width, *self.trunk.widths]
         # Path 0 leaves at the stem, and path n at stage n. Each step leads to the next stage.
         self.paths = nn.ModuleList(

@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from gsiqa.backbones.encoder_layer import EncoderLayer, Tokens, from_multihead_attention
 from gsiqa.backbones.stages import Depths, four_stages
 from gsiqa.backbones.state import State, renamed
-from gsiqa.backbones.winograd import use_winograd
 from gsiqa.errors import GsiqaError
 from gsiqa.models.networks.heads import flat_head
 from gsiqa.models.output import Columns, Output
@@ -35,7 +34,6 @@ class Tres(nn.Module):
         if size % 32 or size < 32:
             raise GsiqaError(f"TReS needs crops of 32, 64, 96 ... pixels, not {size}.")
         self.trunk = four_stages(backbone, depths)
-        use_winograd(self.trunk)
         width, last = sum(self.trunk.widths), self.trunk.widths[-1]
         self.dropout = nn.Dropout(feature_dropout)
         self.layers = nn.ModuleList(

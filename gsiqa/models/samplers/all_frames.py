@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import PositiveInt
 
-from gsiqa.models.samplers.base import Draw
+from gsiqa.models.samplers.base import Rng
 from gsiqa.models.samplers.cuts import Cut
 from gsiqa.models.samplers.video import VideoSampler
 
@@ -16,7 +16,7 @@ FRAMES_AT_ONCE = 2
 class AllFrames(VideoSampler):
     stride: PositiveInt = 1
 
-    def cuts(self, length: int, draw: Draw) -> dict[str, Cut]:
+    def cuts(self, length: int, rng: Rng) -> dict[str, Cut]:
         return {}
 
     def feature_cuts(self, length: int) -> list[Cut]:

@@ -15,7 +15,7 @@ from gsiqa.media.base import Kind, Media
 type Views = dict[str, np.ndarray]
 """Named bytes, each (views, [time,] height, width, 3). They stay bytes until the device."""
 
-type Draw = np.random.Generator | None
+type Rng = np.random.Generator | None
 """The random stream of one training sample, or None for the evaluation views."""
 
 type Rgb = tuple[float, float, float]
@@ -33,8 +33,8 @@ class Sampler(ABC):
         return False
 
     @abstractmethod
-    def sample(self, media: Media, draws: Sequence[Draw]) -> list[Views]:
-        """The views of every draw, from one pass over the media.
+    def sample(self, media: Media, rngs: Sequence[Rng]) -> list[Views]:
+        """The views of every sample, from one pass over the media.
 
         Evaluation views may depend on the media's size and length, and on nothing else.
         """
@@ -64,5 +64,5 @@ def _scale_and_shift(
         return 1 / (255 * stds), -means / stds
 
 
-def stacked(drawn: Sequence[Views]) -> Views:
-    return {name: np.stack([views[name] for views in drawn]) for name in drawn[0]}
+def stacked(samples: Sequence[Views]) -> Views:
+    return {name: np.stack([views[name] for views in samples]) for name in samples[0]}

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from gsiqa.media.base import Frame, Kind, Media
 from gsiqa.models.samplers import covering
-from gsiqa.models.samplers.base import Draw, Rgb, Sampler, Views
+from gsiqa.models.samplers.base import Rgb, Rng, Sampler, Views
 from gsiqa.models.samplers.crops import at_least, cut_out, mirrored, short_sided, with_short_side
 
 STEP, LARGE_STEP, LARGE_SIDE = 32, 48, 1024
@@ -28,7 +28,7 @@ class CropSets(Sampler):
     """Larger images are shrunk to this."""
     flip: bool = True
 
-    def sample(self, media: Media, draws: Sequence[Draw]) -> list[Views]:
+    def sample(self, media: Media, rngs: Sequence[Rng]) -> list[Views]:
         (image,) = media.frames([0])
         if min(image.shape[:2]) > self.largest_short_side:
             image = with_short_side(image, self.largest_short_side)
@@ -36,16 +36,16 @@ class CropSets(Sampler):
         step = LARGE_STEP if max(image.shape[:2]) >= LARGE_SIDE else STEP
         rows, columns = (np.arange(0, side - self.size + 1, step) for side in image.shape[:2])
         corners = np.stack(np.meshgrid(rows, columns, indexing="ij"), axis=2).reshape(-1, 2)
-        return [{"crop_sets": self._crops(image, corners, draw)[None]} for draw in draws]
+        return [{"crop_sets": self._crops(image, corners, rng)[None]} for rng in rngs]
 
     def cover(self, image: Tensor) -> dict[str, Tensor]:
         sides = image.shape[-2:]
         image = covering.resized(image, short_sided(sides, min(self.largest_short_side, *sides)))
         return {"crop_sets": covering.tiles(image, self.size).movedim(1, 0)[None]}
 
-    def _crops(self, image: Frame, corners: np.ndarray, draw: Draw) -> np.ndarray:
-        if draw is None:
+    def _crops(self, image: Frame, corners: np.ndarray, rng: Rng) -> np.ndarray:
+        if rng is None:
             every = max(1, len(corners) // self.eval_crops)
             return cut_out(image, corners[::every][: self.eval_crops], self.size)
-        crops = cut_out(image, draw.choice(corners, self.train_crops), self.size)
-        return mirrored(crops) if self.flip and draw.random() < 0.5 else crops
+        crops = cut_out(image, rng.choice(corners, self.train_crops), self.size)
+        return mirrored(crops) if self.flip and rng.random() < 0.5 else crops

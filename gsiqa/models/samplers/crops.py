@@ -10,12 +10,12 @@ from torch import Tensor
 
 from gsiqa.media.base import Frame, Kind, Media
 from gsiqa.models.samplers import covering
-from gsiqa.models.samplers.base import Draw, Sampler, Views
+from gsiqa.models.samplers.base import Rng, Sampler, Views
 from gsiqa.models.samplers.cuts import resized
 
 GOLDEN = 0.6180339887498949
 SMALLEST_WHOLE = 32
-"""A trunk halves its input up to five times."""
+"""A backbone halves its input up to five times."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,11 +34,11 @@ class Crops(Sampler):
     short_side: PositiveInt | None = None
     """Resize to this first."""
 
-    def sample(self, media: Media, draws: Sequence[Draw]) -> list[Views]:
+    def sample(self, media: Media, rngs: Sequence[Rng]) -> list[Views]:
         (image,) = media.frames([0])
         if self.short_side:
             image = with_short_side(image, self.short_side)
-        return [{"crops": self._crops(image, draw)} for draw in draws]
+        return [{"crops": self._crops(image, rng)} for rng in rngs]
 
     def cover(self, image: Tensor) -> dict[str, Tensor]:
         if self.short_side:
@@ -47,17 +47,17 @@ class Crops(Sampler):
             return {"crops": covering.at_least(image, SMALLEST_WHOLE)}
         return {"crops": covering.tiles(image, self.size)}
 
-    def _crops(self, image: Frame, draw: Draw) -> np.ndarray:
-        if draw is None and self.eval_crops == "whole":
+    def _crops(self, image: Frame, rng: Rng) -> np.ndarray:
+        if rng is None and self.eval_crops == "whole":
             return at_least(image, SMALLEST_WHOLE)[None]
         image = at_least(image, self.size)
         room = np.array(image.shape[:2]) - self.size
-        if draw is None:
+        if rng is None:
             return cut_out(image, self._fixed_corners(room), self.size)
-        crops = cut_out(image, draw.integers(room + 1, size=(self.train_crops, 2)), self.size)
-        if self.flip and draw.random() < 0.5:
+        crops = cut_out(image, rng.integers(room + 1, size=(self.train_crops, 2)), self.size)
+        if self.flip and rng.random() < 0.5:
             crops = mirrored(crops)
-        return crops[:, ::-1] if self.flip_vertically and draw.random() < 0.5 else crops
+        return crops[:, ::-1] if self.flip_vertically and rng.random() < 0.5 else crops
 
     def _fixed_corners(self, room: np.ndarray) -> np.ndarray:
         if isinstance(self.eval_crops, str):

@@ -9,7 +9,7 @@ from pydantic import PositiveInt
 
 from gsiqa.errors import GsiqaError
 from gsiqa.media.base import Frame
-from gsiqa.models.samplers.base import Draw
+from gsiqa.models.samplers.base import Rng
 from gsiqa.models.samplers.cuts import Cut, SharedFrame
 from gsiqa.models.samplers.video import VideoSampler, segment_runs
 from gsiqa.runtime.seeds import generator_for
@@ -34,14 +34,12 @@ class Fragments(VideoSampler):
         if self.frames % self.runs:
             raise GsiqaError(f"sampler.frames={self.frames} is no multiple of sampler.runs.")
 
-    def cuts(self, length: int, draw: Draw) -> dict[str, Cut]:
-        clips = self.eval_clips if draw is None else 1
-        runs = segment_runs(length, clips * self.runs, self.frames // self.runs, self.stride, draw)
+    def cuts(self, length: int, rng: Rng) -> dict[str, Cut]:
+        clips = self.eval_clips if rng is None else 1
+        runs = segment_runs(length, clips * self.runs, self.frames // self.runs, self.stride, rng)
         # The authors score at random places. A fixed stream keeps their spread and drops the luck.
         moves = -(-self.frames // self.realign)
-        places = (draw or generator_for("fragments")).random(
-            (clips, moves, 2, self.grid, self.grid)
-        )
+        places = (rng or generator_for("fragments")).random((clips, moves, 2, self.grid, self.grid))
 
         def take(frame: SharedFrame, slot: tuple[int, ...]) -> Frame:
             return self._mosaic(frame, places[slot[0], slot[1] // self.realign])
@@ -68,11 +66,11 @@ class FragmentsAndResized(Fragments):
     resized_size: PositiveInt = 224
     resized_frames: PositiveInt = 32
 
-    def cuts(self, length: int, draw: Draw) -> dict[str, Cut]:
-        indices = segment_runs(length, self.resized_frames, 1, self.stride, draw).T
+    def cuts(self, length: int, rng: Rng) -> dict[str, Cut]:
+        indices = segment_runs(length, self.resized_frames, 1, self.stride, rng).T
 
         def take(frame: SharedFrame, slot: tuple[int, ...]) -> Frame:
             # The published weights saw frames shrunk without antialiasing.
             return frame.resized(self.resized_size, self.resized_size, antialias=False)
 
-        return super().cuts(length, draw) | {"resized": Cut(indices, take)}
+        return super().cuts(length, rng) | {"resized": Cut(indices, take)}

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from gsiqa.errors import GsiqaError
 from gsiqa.media.base import Frame
-from gsiqa.models.samplers.base import Draw, Rgb, normalised
+from gsiqa.models.samplers.base import Rgb, Rng, normalised
 from gsiqa.models.samplers.cuts import Cut, SharedFrame
 from gsiqa.models.samplers.video import VideoSampler
 
@@ -31,11 +31,11 @@ class KeyFrames(VideoSampler):
         if self.size > self.short_side:
             raise GsiqaError(f"sampler.size={self.size} is larger than sampler.short_side.")
 
-    def cuts(self, length: int, draw: Draw) -> dict[str, Cut]:
+    def cuts(self, length: int, rng: Rng) -> dict[str, Cut]:
         keys, places = self._keys(length), np.full((self.most, 2), 0.5)
-        if draw is not None:
-            keys = np.sort(np.resize(draw.permutation(keys), self.train_frames))
-            places = draw.random((self.train_frames, 2))
+        if rng is not None:
+            keys = np.sort(np.resize(rng.permutation(keys), self.train_frames))
+            places = rng.random((self.train_frames, 2))
 
         def take(frame: SharedFrame, slot: tuple[int, ...]) -> Frame:
             pixels = frame.with_short_side(self.short_side)

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from gsiqa.media.base import Frame, Kind, Media
 from gsiqa.models.samplers import covering
-from gsiqa.models.samplers.base import Draw, Rgb, Sampler, Views
+from gsiqa.models.samplers.base import Rgb, Rng, Sampler, Views
 from gsiqa.models.samplers.crops import GOLDEN, mirrored
 from gsiqa.models.samplers.cuts import resized
 
@@ -38,13 +38,13 @@ class Multiscale(Sampler):
     """The same for scoring, evenly spread."""
     flip: bool = True
 
-    def sample(self, media: Media, draws: Sequence[Draw]) -> list[Views]:
+    def sample(self, media: Media, rngs: Sequence[Rng]) -> list[Views]:
         (image,) = media.frames([0])
         # Bicubic without antialiasing, as in the PyTorch port whose weights can be imported.
         sizes = self._small_sizes(image.shape[:2])
         small = [resized(image, *size, antialias=False, mode="bicubic") for size in sizes]
         scales = [_tiles(each) for each in (*small, image)]
-        return [self._views(scales, draw) for draw in draws]
+        return [self._views(scales, rng) for rng in rngs]
 
     def cover(self, image: Tensor) -> dict[str, Tensor]:
         sizes = self._small_sizes(image.shape[-2:])
@@ -67,15 +67,13 @@ class Multiscale(Sampler):
         zooms = (long / max(sides) for long in sorted(self.long_sides))
         return [(max(1, round(sides[0] * z)), max(1, round(sides[1] * z))) for z in zooms]
 
-    def _views(self, scales: list[np.ndarray], draw: Draw) -> Views:
-        flipped = draw is not None and self.flip and draw.random() < 0.5
+    def _views(self, scales: list[np.ndarray], rng: Rng) -> Views:
+        flipped = rng is not None and self.flip and rng.random() < 0.5
         patches, places = [], []
         for scale, tiles in enumerate(scales, 1):
             rows, columns = tiles.shape[:2]
             chosen = np.arange(rows * columns)
-            row, column = np.divmod(
-                self._some(chosen, draw) if scale == SCALES else chosen, columns
-            )
+            row, column = np.divmod(self._some(chosen, rng) if scale == SCALES else chosen, columns)
             patches.append(tiles[row, columns - 1 - column if flipped else column])
             places.append(_places(scale, row, column, rows, columns))
         pixels = np.concatenate(patches)[None]
@@ -84,12 +82,12 @@ class Multiscale(Sampler):
             "places": np.concatenate(places)[None],
         }
 
-    def _some(self, patches: np.ndarray, draw: Draw) -> np.ndarray:
-        most = self.eval_patches if draw is None else self.train_patches
+    def _some(self, patches: np.ndarray, rng: Rng) -> np.ndarray:
+        most = self.eval_patches if rng is None else self.train_patches
         if most is None or most >= len(patches):
             return patches
-        if draw is not None:
-            return draw.choice(patches, most, replace=False)
+        if rng is not None:
+            return rng.choice(patches, most, replace=False)
         # Equal steps could fall in one column. Golden-ratio steps never line up.
         return np.sort(np.argsort(GOLDEN * patches % 1)[:most])
 

@@ -10,7 +10,7 @@ from pydantic import PositiveInt
 from torch import Tensor
 
 from gsiqa.media.base import Kind, Media
-from gsiqa.models.samplers.base import Draw, Views, normalised
+from gsiqa.models.samplers.base import Rng, Views, normalised
 from gsiqa.models.samplers.crops import at_least
 from gsiqa.models.samplers.cuts import Cut
 from gsiqa.models.samplers.video import Extract, VideoSampler
@@ -24,24 +24,24 @@ class WholeClips(VideoSampler):
     reference: bool | None = None
     """None leaves it to the label table."""
     pixels: bool = False
-    """Give pixels, for a trunk that is tuned. Otherwise only its frozen features are needed."""
+    """Give pixels, for a backbone that is tuned. Otherwise only its frozen features are needed."""
     train_size: PositiveInt = 384
-    """A batch must have one size, so a trunk is tuned on squares of this side."""
+    """A batch must have one size, so a backbone is tuned on squares of this side."""
 
     @property
     def uses_reference(self) -> bool:
         return bool(self.reference)
 
-    def cuts(self, length: int, draw: Draw) -> dict[str, Cut]:
+    def cuts(self, length: int, rng: Rng) -> dict[str, Cut]:
         return {}
 
     def sample_with_features(
-        self, media: Media, draws: Sequence[Draw], extract: Extract | None
+        self, media: Media, rngs: Sequence[Rng], extract: Extract | None
     ) -> tuple[list[Views], np.ndarray | None]:
         if self.pixels:
-            return [{"frames": self._pixels(media, draw)} for draw in draws], None
+            return [{"frames": self._pixels(media, rng)} for rng in rngs], None
         summaries = [extract(clip[None]) for clip in self.whole_clips(media)] if extract else []
-        return [{} for _ in draws], np.concatenate(summaries) if summaries else None
+        return [{} for _ in rngs], np.concatenate(summaries) if summaries else None
 
     def normalise(self, name: str, view: Tensor) -> Tensor:
         pictures = view.shape[-1] // 3
@@ -55,16 +55,16 @@ class WholeClips(VideoSampler):
         frames = media.frames((starts[:, None] + np.arange(run)).ravel().tolist())
         return (np.stack(list(islice(frames, run))) for _ in starts)
 
-    def _pixels(self, media: Media, draw: Draw) -> np.ndarray:
-        if draw is None:
+    def _pixels(self, media: Media, rng: Rng) -> np.ndarray:
+        if rng is None:
             return np.stack(list(self.whole_clips(media)))
         run = min(self.run, len(media))
-        start = int(draw.integers(len(media) - run + 1))
+        start = int(rng.integers(len(media) - run + 1))
         frames = [at_least(f, self.train_size) for f in media.frames(range(start, start + run))]
         frames += frames[-1:] * (self.run - run)
-        y, x = draw.integers(np.array(frames[0].shape[:2]) - self.train_size + 1)
+        y, x = rng.integers(np.array(frames[0].shape[:2]) - self.train_size + 1)
         clip = np.stack([f[y : y + self.train_size, x : x + self.train_size] for f in frames])
-        return (clip[:, :, ::-1] if draw.random() < 0.5 else clip)[None]
+        return (clip[:, :, ::-1] if rng.random() < 0.5 else clip)[None]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -58,6 +58,11 @@ def luma(picture: Picture) -> Float[Tensor, "batch 1 height width"]:
     return rounded((red * 76.228685).add_(green, alpha=149.695984).add_(blue, alpha=29.075331))
 
 
+def in_float64(values: Tensor) -> Tensor:
+    """On the CPU where the device has no float64, as Apple's has not."""
+    return (values.cpu() if values.is_mps else values).double()
+
+
 def rounded(values: Tensor) -> Tensor:
     """Gradients pass as if nothing had been rounded."""
     return values + (values.round() - values).detach() if values.requires_grad else values.round()

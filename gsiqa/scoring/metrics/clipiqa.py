@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from gsiqa.backbones.clip import FILE, ClipText
 from gsiqa.backbones.clip_words import tokenised
+from gsiqa.backbones.state import take_weights
 from gsiqa.backbones.weights import WeightStore, read_tensors
 from gsiqa.scoring.metrics.base import Metric, Picture, Scores
 
@@ -26,7 +27,7 @@ class ClipIqa(Metric):
         path = weights.timm(NAME, FILE)
         state, tokens = read_tensors(path), tokenised(PROMPTS)
         text = ClipText(NAME, only=tokens).eval()
-        text.take_weights(text, text.from_openai(state), str(path))
+        take_weights(text, text.from_openai(state), path)
         with torch.no_grad():
             self.register_buffer("prompts", text(tokens) * state["logit_scale"].float().exp())
 
@@ -34,7 +35,7 @@ class ClipIqa(Metric):
         own = checkpoint_filter_fn(state, tower)
         # Without positions the tower takes a whole picture of any size, as in the paper.
         own["head.pos_embed"] = torch.zeros_like(own["head.pos_embed"])
-        text.take_weights(tower, own, str(path))
+        take_weights(tower, own, path)
         for module in tower.modules():
             # timm's shortcuts round odd sizes up, and then do not fit. OpenAI's round down.
             if isinstance(module, nn.AvgPool2d):

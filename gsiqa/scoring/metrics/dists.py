@@ -6,20 +6,21 @@ from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
+from jaxtyping import Float
 from torch import Tensor
 
 from gsiqa.backbones.weights import WeightStore
-from gsiqa.scoring.metrics import trunks
+from gsiqa.scoring.metrics import deep_features
 from gsiqa.scoring.metrics.base import Metric, Picture, Scores, rounded
-from gsiqa.scoring.metrics.pieces import in_pieces
+from gsiqa.scoring.metrics.deep_features import Features, by_position, in_pieces
 
 STABILISER = 1e-6
 
 
 class Channels(NamedTuple):
-    values: Tensor
-    mean: Tensor
-    variance: Tensor
+    values: Features
+    mean: Float[Tensor, "batch 1 channels"]
+    variance: Float[Tensor, "batch 1 channels"]
 
 
 class Dists(Metric):
@@ -28,29 +29,25 @@ class Dists(Metric):
 
     def __init__(self, weights: WeightStore, device: torch.device) -> None:
         super().__init__()
-        self.trunk = trunks.vgg(weights, device)
-        learned = trunks.learned_weights("dists_models/weights.pt")
+        self.backbone = deep_features.vgg(weights, device)
+        learned = deep_features.learned_weights("dists_models/weights.pt")
         both = torch.stack([learned["alpha"].flatten(), learned["beta"].flatten()]).detach()
         self.register_buffer("weights", both / both.sum())
 
     def forward(self, render: Picture, reference: Picture) -> Scores:
-        stages = zip(self.features(render), reference.once(self._kept), strict=True)
+        stages = zip(map(_channels, self.features(render)), reference.once(self._kept), strict=True)
         similarities = torch.cat([_similarities(*stage) for stage in stages], dim=-1)
         return ((1 - similarities) * self.weights).sum((1, 2))
 
-    def features(self, picture: Picture) -> Iterator[Tensor]:
-        return (each.flatten(2) for each in chain([picture.rgb], self.trunk(picture, _l2_pooled)))
+    def features(self, picture: Picture) -> Iterator[Features]:
+        return chain([by_position(picture.rgb)], self.backbone(picture, _l2_pooled))
 
     def _kept(self, reference: Picture) -> list[Channels]:
-        kept = []
-        for values in self.features(reference):
-            moments = [torch.stack(_centred(piece)[1:]) for (piece,) in in_pieces(1, values)]
-            kept.append(Channels(values, *torch.cat(moments, dim=-1)))
-        return kept
+        return list(map(_channels, self.features(reference)))
 
 
 class Dists256(Dists):
-    def features(self, picture: Picture) -> Iterator[Tensor]:
+    def features(self, picture: Picture) -> Iterator[Features]:
         sides = picture.rgb.shape[-2:]
         if min(sides) > 256:
             size = [256 * side // min(sides) for side in sides]
@@ -59,32 +56,26 @@ class Dists256(Dists):
         return super().features(picture)
 
 
-def _centred(values: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    mean = values.mean(-1)
-    centred = values - mean[..., None]
-    return centred, mean, centred.square().mean(-1)
+def _channels(values: Features) -> Channels:
+    mean = values.mean(1, keepdim=True)
+    sums = [(piece - mean).square().sum(1) for (piece,) in in_pieces(values)]
+    return Channels(values, mean, torch.stack(sums, 1).sum(1, keepdim=True) / values.shape[1])
 
 
-def _similarities(render: Tensor, reference: Channels) -> Tensor:
-    """(batch, 2, channels): of texture, from the means, and of structure."""
-    found = []
-    for own, values, mean, variance in in_pieces(1, render, *reference):
-        centred, own_mean, own_variance = _centred(own)
-        covariance = (centred * (values - mean[..., None])).mean(-1)
-        shared = torch.stack([own_mean * mean, covariance], dim=1)
-        whole = torch.stack([own_mean.square() + mean.square(), own_variance + variance], dim=1)
-        found.append((2 * shared + STABILISER) / (whole + STABILISER))
-    return torch.cat(found, dim=-1)
+def _similarities(own: Channels, other: Channels) -> Float[Tensor, "batch 2 channels"]:
+    """Of texture, from the means, and of structure."""
+    pieces = in_pieces(own.values, other.values)
+    sums = [((a - own.mean) * (b - other.mean)).sum(1) for a, b in pieces]
+    covariance = torch.stack(sums, 1).sum(1, keepdim=True) / own.values.shape[1]
+    shared = torch.cat([own.mean * other.mean, covariance], dim=1)
+    whole = torch.cat([own.mean.square() + other.mean.square(), own.variance + other.variance], 1)
+    return (2 * shared + STABILISER) / (whole + STABILISER)
 
 
-def _l2_pooled(values: Tensor) -> Tensor:
+def _l2_pooled(maps: Tensor) -> Tensor:
     """The root of the squares under a 3×3 binomial window, at every second position."""
-    pooled = []
-    for (piece,) in in_pieces(1, values):
-        squares = F.pad(piece.square(), [1] * 4)
-        rows = (squares[..., :-2:2, :] + squares[..., 2::2, :]).add_(
-            squares[..., 1:-1:2, :], alpha=2
-        )
-        both = (rows[..., :-2:2] + rows[..., 2::2]).add_(rows[..., 1:-1:2], alpha=2)
-        pooled.append((both / 16 + 1e-12).sqrt())
-    return torch.cat(pooled, dim=1)
+    binomial, width = maps.new_tensor([1, 2, 1]) / 4, maps.shape[1] // 4
+    window = binomial.outer(binomial).repeat(width, 1, 1, 1)
+    # A quarter of the channels at a time, so that their squares are never whole.
+    means = [F.conv2d(some.square(), window, None, 2, 1, 1, width) for some in maps.split(width, 1)]
+    return torch.cat(means, dim=1).add_(1e-12).sqrt_()

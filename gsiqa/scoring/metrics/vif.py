@@ -9,7 +9,7 @@ import torch.nn.functional as F
 from pyrtools import steerable_filters
 from torch import Tensor
 
-from gsiqa.scoring.metrics.base import Metric, Picture, Scores, luma
+from gsiqa.scoring.metrics.base import Metric, Picture, Scores, in_float64, luma
 
 BLOCK = 3
 NOISE = 0.4
@@ -86,7 +86,7 @@ class Vif(Metric):
         pairs = zip(bands, self._bands(render), strict=True)
         kept = torch.stack([band.information_kept(values) for band, (values, _) in pairs]).sum(0)
         whole = torch.stack([band.information for band in bands]).sum(0)
-        return torch.where(whole > 1e-3, kept / whole, torch.nan).float()
+        return torch.where(whole > 1e-3, kept / whole, torch.nan).float().to(render.rgb.device)
 
     def _modelled(self, reference: Picture) -> list[ReferenceBand]:
         return [ReferenceBand(*band) for band in self._bands(reference)]
@@ -98,7 +98,7 @@ class Vif(Metric):
             height, width = (side - side % BLOCK for side in low.shape[-2:])
             for band in _filtered(low, self.oriented)[..., :height, :width].unbind(1):
                 # In float32, rounding in flat regions would pass for signal.
-                yield band.double().contiguous(), radius
+                yield in_float64(band).contiguous(), radius
 
 
 def _filtered(values: Tensor, kernels: Tensor, stride: int = 1) -> Tensor:

@@ -20,7 +20,7 @@ from gsiqa.scoring.scorers.metric import MetricScorer
 type Images = Float[Tensor, "batch 3 height width"]
 
 
-def loss_of(scorer: Scorer) -> Loss:
+def loss_of(scorer: Scorer) -> ScorerLoss:
     if isinstance(scorer, MetricScorer) and scorer.metric.perfect is not None:
         return MetricLoss(scorer)
     if isinstance(scorer, LearnedScorer) and type(scorer.sampler).cover is not Sampler.cover:
@@ -31,7 +31,7 @@ def loss_of(scorer: Scorer) -> Loss:
     )
 
 
-class Loss(nn.Module):
+class ScorerLoss(nn.Module):
     """`loss(render, reference)`, lower for better, on (batch,) 3, height, width from 0 to 1.
 
     It follows its input to a device, and stays frozen whatever a module that holds it is told.
@@ -43,7 +43,7 @@ class Loss(nn.Module):
         # A copy, since it may move to another device while the scorer stays in use.
         self.frozen: Any = copy.deepcopy(frozen).eval().requires_grad_(False)
 
-    def train(self, mode: bool = True) -> Loss:
+    def train(self, mode: bool = True) -> ScorerLoss:
         return self
 
     def forward(self, render: Tensor, reference: Tensor | None = None) -> Tensor:
@@ -60,7 +60,7 @@ class Loss(nn.Module):
         raise NotImplementedError
 
 
-class MetricLoss(Loss):
+class MetricLoss(ScorerLoss):
     """The distance from a flawless score, such as 1 − SSIM."""
 
     def __init__(self, scorer: MetricScorer) -> None:
@@ -75,7 +75,7 @@ class MetricLoss(Loss):
         return self.frozen.perfect - scores if self.info.higher_is_better else scores
 
 
-class NetworkLoss(Loss):
+class NetworkLoss(ScorerLoss):
     """The score over tiles that cover the image, negated if higher is better."""
 
     def __init__(self, scorer: LearnedScorer) -> None:
