@@ -15,9 +15,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from gsiqa.analysis.evaluation import metrics_table
-from gsiqa.analysis.stats import bootstrap, correlation, drawn, paired
-from gsiqa.analysis.stats.bootstrap import DRAWS, SceneDraws
+from gsiqa.analysis.stats import bootstrap, correlation, paired, resampled
+from gsiqa.analysis.stats.bootstrap import DRAWS, SceneBootstrap
+from gsiqa.analysis.stats.breakdown import metrics_table
 from gsiqa.analysis.stats.p1401 import p1401
 from gsiqa.cli.main import main as gsiqa
 from gsiqa.io.tables.write import as_text
@@ -86,8 +86,8 @@ def error_rates() -> Iterator[dict[str, object]]:
 def _outcomes(
     scores: pd.DataFrame, labels: np.ndarray, scenes: np.ndarray, truth: float
 ) -> dict[str, bool]:
-    pairs, draws = paired.compare(scores, labels, scenes), SceneDraws(scenes)
-    a, b = (drawn.srcc(scores[name].to_numpy(), labels, draws) for name in scores)
+    pairs, draws = paired.compare(scores, labels, scenes), SceneBootstrap(scenes)
+    a, b = (resampled.srcc(scores[name].to_numpy(), labels, draws) for name in scores)
     low, high = bootstrap.interval(a, bootstrap.reach_for(draws.size))
     lowest_gap, highest_gap = bootstrap.interval(a - b)
     return {
@@ -100,7 +100,7 @@ def _outcomes(
 
 def _scipy_loop(scores: pd.DataFrame, labels: np.ndarray, scenes: np.ndarray) -> None:
     """Only SRCC, PLCC and KRCC, and each draw's rows are found once for all scorers."""
-    for counts in SceneDraws(scenes, SCIPY_DRAWS).counts.T:
+    for counts in SceneBootstrap(scenes, SCIPY_DRAWS).counts.T:
         rows = np.repeat(np.arange(len(labels)), counts[scenes])
         for column in scores.to_numpy().T:
             for statistic in (stats.spearmanr, stats.pearsonr, stats.kendalltau):

@@ -1,23 +1,18 @@
-"""Scores and labels to results."""
+"""What scorers gave for the rows of a manifest, as a table of scores."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
-from itertools import product
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from natsort import natsorted
 
-from gsiqa.analysis.stats.agreement import agreement
+from gsiqa.analysis.scores.directions import directions_column
+from gsiqa.analysis.scores.table import SEEN_ROWS, SHARED_SCENES, ScoreColumn, ScoreTable
 from gsiqa.datasets.columns import LOWER_IS_BETTER
 from gsiqa.datasets.seen import Seen
-from gsiqa.datasets.splits import belongs_to, subsets_present
-from gsiqa.manifest import COMPUTED, FURTHER, Manifest
-from gsiqa.runtime.hardware import in_threads
+from gsiqa.manifest import FURTHER, Manifest
 
-SEEN_ROWS, SHARED_SCENES = "includes rows seen in training", "shares scenes with training"
-"""The flags in the `note` column of `metrics.csv`."""
-CARRIED = ("method", "view", "level", "size_mb")
+CARRIED = ("method", "view", "level", "size_mb", "label_source")
 """Kept at the end of the predictions, for `gsiqa correlate` and `gsiqa codecs`."""
 
 
@@ -37,79 +32,57 @@ class Scored:
         return table.rename(columns=lambda k: self.name if k == "score" else f"{self.name}_{k}")
 
 
-@dataclass(frozen=True)
-class Results:
+def score_columns(scored: Sequence[Scored], labels_rise: bool = True) -> pd.DataFrame:
+    """The scores, then their parts and errors, then the directions that their names do not tell."""
+    frames = [each.columns() for each in scored]
+    rises = {
+        name: each.higher_is_better
+        for each, frame in zip(scored, frames, strict=True)
+        for name in frame.select_dtypes("number")
+    }
+    table, names = pd.concat(frames, axis=1), [each.name for each in scored]
+    table = pd.concat([table[names], table.drop(columns=names)], axis=1)
+    return table.assign(**directions_column(rises, labels_rise))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results(ScoreTable):
     manifest: Manifest
-    rising: dict[str, bool]
-    """For each scorer, whether its declared direction is the labels'."""
-    predictions: pd.DataFrame
-    metrics: pd.DataFrame
-    warnings: list[str]
-    """What limits the meaning of the figures."""
 
     @property
-    def scorers(self) -> list[str]:
-        return list(self.rising)
-
-    def turned(self, scorer: str) -> np.ndarray:
-        return self.predictions[scorer].to_numpy() * (1 if self.rising[scorer] else -1)
+    def warnings(self) -> list[str]:
+        return list(self.notes)
 
 
 def evaluate(manifest: Manifest, scored: Sequence[Scored]) -> Results:
-    rows = manifest.rows
-    carried = [name for name in CARRIED if name in rows and rows[name].dropna().ne("").any()]
-    columns = [rows[["id", "scene", "subset", "mos"]], *(each.columns() for each in scored)]
-    predictions = pd.concat([*columns, rows[carried]], axis=1)
-    if manifest.computed_labels:
-        predictions["label_source"] = COMPUTED
-    if not manifest.higher_is_better:
-        predictions["label_direction"] = LOWER_IS_BETTER
-    rising = {each.name: each.higher_is_better == manifest.higher_is_better for each in scored}
-    warnings, flags = [], {}
+    """A scorer that has learned a further score is judged against that label too."""
+    rows, found = manifest.rows, score_columns(scored, manifest.higher_is_better)
+    parts = list(manifest.labels())[1:]
+    columns, further, notes = {}, {}, []
     for each in scored:
-        flags[each.name] = [f"labels {COMPUTED}"] if manifest.computed_labels else []
-        if overlap := _overlap(each, rows):
-            flags[each.name].append(overlap[0])
-            warnings.append(overlap[1])
-        if failures := _failures(each, rows):
-            warnings.append(failures)
-    turned = predictions[list(rising)] * [1 if rises else -1 for rises in rising.values()]
-    tables = [metrics_table(rows, turned, flags)]
-    for part, labels in list(manifest.labels().items())[1:]:
-        predictions[FURTHER + part] = labels
-        # Judged against its own label, for each scorer that has learned it.
-        owners = {f"{name}_{part}": name for name in rising if f"{name}_{part}" in predictions}
-        own = predictions[list(owners)] * [1 if rising[name] else -1 for name in owners.values()]
-        notes = {column: [*flags[name], f"against {part}"] for column, name in owners.items()}
-        tables.append(metrics_table(rows.assign(mos=labels), own, notes))
-    return Results(manifest, rising, predictions, pd.concat(tables, ignore_index=True), warnings)
-
-
-def metrics_table(
-    rows: pd.DataFrame,
-    turned: pd.DataFrame,
-    flags: Mapping[str, Sequence[str]] | None = None,
-    by: Sequence[str] = (),
-    plain_intervals: bool = False,
-) -> pd.DataFrame:
-    """`metrics.csv`, for scores that rise with `rows["mos"]`.
-
-    After the subsets comes each value of the columns in `by`, named as in `method=HAC`.
-    """
-    parts = {subset: belongs_to(rows, subset).to_numpy() for subset in subsets_present(rows)}
-    for column in by:
-        values = natsorted(set(rows[column].unique()) - {""})
-        parts |= {f"{column}={value}": (rows[column] == value).to_numpy() for value in values}
-    labels, scenes = rows["mos"].to_numpy(float), pd.factorize(rows["scene"], sort=True)[0]
-    columns = {scorer: turned[scorer].to_numpy(float) for scorer in turned}
-
-    def record(scorer: str, part: str) -> dict[str, object]:
-        keep = parts[part]
-        found = agreement(columns[scorer][keep], labels[keep], scenes[keep], plain_intervals)
-        found.note = "; ".join(filter(None, [*(flags or {}).get(scorer, ()), found.note]))
-        return {"scorer": scorer, "subset": part, **asdict(found)}
-
-    return pd.DataFrame(in_threads(lambda pair: record(*pair), product(columns, parts)))
+        flag, overlap = _overlap(each, rows) or ("", "")
+        notes += filter(None, [overlap, _failures(each, rows)])
+        flags = (flag,) if flag else ()
+        columns[each.name] = ScoreColumn(each.higher_is_better, flags=flags)
+        for part in (part for part in parts if f"{each.name}_{part}" in found):
+            further[f"{each.name}_{part}"] = ScoreColumn(
+                each.higher_is_better, FURTHER + part, flags
+            )
+    columns |= further
+    details = found.drop(columns=list(columns))
+    if not manifest.higher_is_better:
+        details["label_direction"] = LOWER_IS_BETTER
+    carried = [name for name in CARRIED if name in rows and rows[name].dropna().ne("").any()]
+    return Results(
+        manifest.name,
+        rows.assign(**details),
+        found[list(columns)],
+        columns,
+        manifest.higher_is_better,
+        tuple(notes),
+        details=(*details, *carried, *(FURTHER + part for part in parts)),
+        manifest=manifest,
+    )
 
 
 def _failures(scored: Scored, rows: pd.DataFrame) -> str | None:

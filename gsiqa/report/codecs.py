@@ -10,9 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from gsiqa.analysis.codec_tables import view_means
-from gsiqa.analysis.codecs import SOME_SCENES, Benchmark, in_order
-from gsiqa.analysis.rate_quality import APART, GOOD_OVERLAP, LOW_OVERLAP, SHORT, TOO_SHORT
+from gsiqa.analysis.codecs.bjontegaard import APART, GOOD_OVERLAP, LOW_OVERLAP, SHORT, TOO_SHORT
+from gsiqa.analysis.codecs.curves import SOME_SCENES, CodecScores, in_order
+from gsiqa.analysis.codecs.findings import VIEWS
+from gsiqa.analysis.codecs.tables import quality_and_size, view_means
+from gsiqa.analysis.findings import Findings
 from gsiqa.analysis.stats.bootstrap import MIN_SCENES
 from gsiqa.io.tables.typeset import UNDEFINED, Table, number
 from gsiqa.report.document import Plot, Section
@@ -22,15 +24,15 @@ SCENES_TO_A_FIGURE = 24
 _MARKERS = "os^Dv<>"
 
 
-def sections(
-    benchmark: Benchmark, summary: Table, deltas: pd.DataFrame | None, views: pd.DataFrame | None
-) -> list[Section]:
-    points, last = benchmark.points(), []
-    found: list[Section] = [summary]
+def sections(codecs: CodecScores, findings: Findings) -> list[Section]:
+    deltas = findings.table if "bd_rate" in findings.table else None
+    views = findings.side_tables.get(VIEWS)
+    points, last = codecs.points(), []
+    found: list[Section] = [quality_and_size(codecs)]
     scenes = in_order(points["scene"])
     for start in range(0, len(scenes), SCENES_TO_A_FIGURE):
         title = "Rate and quality" + f", from scene {start + 1}" * bool(start)
-        found.append(_curves(title, benchmark, points, scenes[start : start + SCENES_TO_A_FIGURE]))
+        found.append(_curves(title, codecs, points, scenes[start : start + SCENES_TO_A_FIGURE]))
     if deltas is not None:
         caption = (
             "bd_rate is the percent more size than the anchor at equal quality, and bd_quality "
@@ -43,14 +45,14 @@ def sections(
         last.append(Table("BD-rate in detail", deltas, caption, digits))
     if views is not None:
         caption = (
-            f"Mean {benchmark.quality} of the models that have both kinds of view. low and high "
+            f"Mean {codecs.quality} of the models that have both kinds of view. low and high "
             f"bound the gap (95%), and need {MIN_SCENES} scenes."
         )
         digits = {"bd_rate_train": 1, "bd_rate_novel": 1}
         found.append(Table("Training against novel views", views, caption, digits))
-        found.append(_views(benchmark))
+        found.append(_views(codecs))
     front = points[points["on_scene_front"]].drop(columns=["on_own_front", "on_scene_front"])
-    front = front.sort_values(["scene", "size"]).rename(columns={"quality": benchmark.quality})
+    front = front.sort_values(["scene", "size"]).rename(columns={"quality": codecs.quality})
     caption = "The models that no other in their scene beats in both size and quality."
     return [*found, *last, Table("Pareto fronts", front, caption)]
 
@@ -76,19 +78,19 @@ def _rates(deltas: pd.DataFrame) -> Table:
     return Table("BD-rate", frame, caption)
 
 
-def _looks(benchmark: Benchmark) -> dict[str, dict]:
+def _looks(codecs: CodecScores) -> dict[str, dict]:
     """Six colours and seven markers tell 42 methods apart."""
     return {
         method: {"color": COLOURS[i % len(COLOURS)], "marker": _MARKERS[i % len(_MARKERS)], "ms": 4}
-        for i, method in enumerate(benchmark.methods)
+        for i, method in enumerate(codecs.methods)
     }
 
 
 @rc_context(STYLE)
-def _curves(title: str, benchmark: Benchmark, points: pd.DataFrame, scenes: Sequence[str]) -> Plot:
+def _curves(title: str, codecs: CodecScores, points: pd.DataFrame, scenes: Sequence[str]) -> Plot:
     across = min(len(scenes), 3 if len(scenes) <= 9 else 4)
     down, width = math.ceil(len(scenes) / across), min(4.6, 9.2 / across)
-    looks = _looks(benchmark)
+    looks = _looks(codecs)
     columns = max(2, int(width * across / 1.8))
     legend = 0.22 * math.ceil((len(looks) + 1) / columns)
     figure = Figure(figsize=(width * across, 0.8 * width * down + legend), layout="constrained")
@@ -102,8 +104,8 @@ def _curves(title: str, benchmark: Benchmark, points: pd.DataFrame, scenes: Sequ
             axes.plot(rest["size"], rest["quality"], lw=0, mfc="none", mew=0.7, **looks[method])
         log_sizes(axes, own["size"])
         axes.set_title(short(scene), fontsize=9)
-        axes.set_xlabel(short(benchmark.table.headers["size"]) * (index + across >= len(scenes)))
-        axes.set_ylabel(short(benchmark.quality) * (index % across == 0))
+        axes.set_xlabel(short(codecs.table.headers["size"]) * (index + across >= len(scenes)))
+        axes.set_ylabel(short(codecs.quality) * (index % across == 0))
     keys = [*(Line2D([], [], **look) for look in looks.values()), Line2D([], [], c="#dddddd", lw=5)]
     names = [*map(short, looks), "Pareto front"]
     figure.legend(keys, names, loc="outside upper center", ncols=columns, frameon=False)
@@ -125,9 +127,9 @@ def log_sizes(axes: Axes, sizes: pd.Series) -> None:
 
 
 @rc_context(STYLE)
-def _views(benchmark: Benchmark) -> Plot:
+def _views(codecs: CodecScores) -> Plot:
     figure = Figure(figsize=(6, 4.2), layout="constrained")
-    axes, means, looks = figure.subplots(), view_means(benchmark), _looks(benchmark)
+    axes, means, looks = figure.subplots(), view_means(codecs), _looks(codecs)
     dots = [
         axes.plot(part["train"], part["novel"], lw=0, mew=0, alpha=0.7, **look)[0]
         for method, look in looks.items()
@@ -135,7 +137,7 @@ def _views(benchmark: Benchmark) -> Plot:
     ]
     ends = [means[["train", "novel"]].min(axis=None), means[["train", "novel"]].max(axis=None)]
     axes.plot(ends, ends, color=GREY, lw=0.8)
-    quality = short(benchmark.quality)
+    quality = short(codecs.quality)
     axes.set(xlabel=f"{quality}, training views", ylabel=f"{quality}, novel views")
     figure.legend(dots, list(map(short, looks)), loc="outside right upper", frameon=False)
     return Plot("Each model on both kinds of view", figure, "On the line, the two are equal.")

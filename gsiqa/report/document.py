@@ -5,7 +5,6 @@ Document(title, facts, notes, [Table("Scenes", frame), Plot("Sizes", figure)]).w
 
 import base64
 import io
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,6 +16,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from gsiqa.io.files import atomic_write, write_text
+from gsiqa.io.run_files import protect
+from gsiqa.io.tables.names import words
 from gsiqa.io.tables.typeset import Table, write_table
 from gsiqa.report.style import as_pdf, as_svg
 
@@ -39,23 +40,26 @@ class Plot:
 
 
 @dataclass(frozen=True)
-class Picture:
+class Thumbnail:
     url: str
     headline: str
     name: str
 
     @classmethod
-    def of(cls, pixels: np.ndarray, headline: str, name: str) -> Picture:
+    def of(cls, pixels: np.ndarray, headline: str, name: str) -> Thumbnail:
         image, buffer = Image.fromarray(pixels), io.BytesIO()
         image.thumbnail(THUMBNAIL)
         image.save(buffer, "JPEG", quality=88)
         return cls(_data_url("jpeg", buffer.getvalue()), headline, name)
 
 
+Picture = Thumbnail
+
+
 @dataclass(frozen=True)
 class Gallery:
     title: str
-    pictures: Sequence[Picture]
+    pictures: Sequence[Thumbnail]
     caption: str = ""
 
 
@@ -76,26 +80,32 @@ class Document:
         environment.filters["kind"] = lambda section: type(section).__name__
         return environment.get_template("report.html.jinja").render(vars(self))
 
-    def write(self, path: Path) -> Path:
+    @staticmethod
+    def page_of(path: Path) -> Path:
+        return path if path.suffix.lower() in (".html", ".htm") else path / "report.html"
+
+    def write(self, path: Path, taken: Sequence[Path] = ()) -> Path:
         """Write the page, and give its path. Unless `path` ends in `.html` it is a folder, which
-        also gets each plot as PDF and SVG, and each table as CSV, Markdown and LaTeX."""
-        if path.suffix.lower() not in (".html", ".htm"):
-            for section in self.sections:
-                stem = re.sub(r"[\W_]+", "_", section.title.casefold()).strip("_")[:80]
-                _export(section, path / stem)
-            path = path / "report.html"
-        write_text(path, self.html())
-        return path
+        also gets each plot as PDF and SVG, and each table as CSV, Markdown and LaTeX.
 
-
-def _export(section: Section, stem: Path) -> None:
-    if isinstance(section, Table):
-        for suffix in (".csv", ".md", ".tex"):
-            write_table(stem.with_suffix(suffix), section)
-    elif isinstance(section, Plot):
-        for suffix, content in ((".svg", section.svg), (".pdf", as_pdf(section.figure))):
-            with atomic_write(stem.with_suffix(suffix)) as file:
-                file.write(content)
+        Nothing is written if any of these would replace a file in `taken`, or one of a run's.
+        """
+        page, exports = self.page_of(path), {}
+        for section in self.sections if page != path else ():
+            stem = "_".join(words(section.title))[:80]
+            suffixes = {Table: (".csv", ".md", ".tex"), Plot: (".svg", ".pdf")}.get(
+                type(section), ()
+            )
+            exports |= {path / f"{stem}{suffix}": section for suffix in suffixes}
+        protect(taken, [page, *exports])
+        for file, section in exports.items():
+            if isinstance(section, Table):
+                write_table(file, section)
+            elif isinstance(section, Plot):
+                with atomic_write(file) as stream:
+                    stream.write(section.svg if file.suffix == ".svg" else as_pdf(section.figure))
+        write_text(page, self.html())
+        return page
 
 
 def _data_url(kind: str, content: bytes) -> str:

@@ -9,16 +9,16 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from gsiqa.analysis.evaluation import Results
+from gsiqa.analysis.scores.table import ScoreTable
 from gsiqa.datasets.splits import subsets_present
 from gsiqa.models.card import Epoch
 from gsiqa.report.style import COLOURS, GREY, MOST_VECTOR_POINTS, STYLE, short
 
 
 @rc_context(STYLE)
-def scatter(results: Results, scorer: str) -> Figure:
+def scatter(table: ScoreTable, scorer: str) -> Figure:
     """Labels against scores, coloured once by subset and once by scene."""
-    rows = results.predictions
+    rows = table.predictions
     groupings = {
         "subset": subsets_present(rows)[1:],
         "scene": sorted(set(rows["scene"]) - {""})[: len(COLOURS)],
@@ -46,7 +46,7 @@ def scatter(results: Results, scorer: str) -> Figure:
         ]
         if names:
             axes.legend(dots, [short(name) for name, _, _ in shown], title=column, fontsize=8)
-        axes.set(xlabel=f"{scorer} score", ylabel=results.manifest.label_name)
+        axes.set(xlabel=f"{scorer} score", ylabel=table.label_name)
     return figure
 
 

@@ -55,6 +55,7 @@ def _rows(name: str, subsets: tuple[str, ...]) -> dict[str, PrintedRow]:
     return rows
 
 
+PAPERS = frozendict(ieval15k="3DGS-IEval-15K", vbench="3DGS-VBench")
 _IMAGE_SUBSETS = ("all", "geometry", "color", "mix")
 _SAME_TRIPLE = "mPLUG-Owl3 and CogAgent have the same three geometry figures in print."
 PRINTED = {

@@ -10,11 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from gsiqa.analysis.scores.table import ScoreTable
 from gsiqa.analysis.stats.bootstrap import MIN_SCENES
 from gsiqa.analysis.stats.logistic import fit_logistic
 from gsiqa.analysis.stats.paired import NO_DIFFERENCE
 from gsiqa.analysis.stats.standings import significance_matrix
 from gsiqa.io.tables.typeset import counted
+from gsiqa.manifest import FURTHER
 from gsiqa.report.document import Plot
 from gsiqa.report.style import COLOURS, GREY, MOST_VECTOR_POINTS, STYLE, short
 
@@ -44,7 +46,9 @@ def ranking(metrics: pd.DataFrame) -> Plot:
 
 
 @rc_context(STYLE)
-def scatters(scores: pd.DataFrame, labels: np.ndarray, label_name: str) -> Plot:
+def scatters(table: ScoreTable) -> Plot:
+    """For a table of one label."""
+    scores, labels, label_name = table.scores, table.labels, table.label_name
     across = min(scores.shape[1], 3 if scores.shape[1] <= 9 else 5)
     down, side = math.ceil(scores.shape[1] / across), min(3.0, 9.2 / across)
     figure = Figure(figsize=(side * across, 0.9 * side * down), layout="constrained")
@@ -63,7 +67,9 @@ def scatters(scores: pd.DataFrame, labels: np.ndarray, label_name: str) -> Plot:
         axes.set_ylabel("" if index % across else label_name)
         axes.tick_params(labelleft=index % across == 0, labelsize=8)
         axes.xaxis.set_major_locator(MaxNLocator(3))
-    return Plot("Scores against labels", figure, "The line is the fitted logistic.")
+    further = table.headers.get("mos", "").startswith(FURTHER)
+    title = f"Scores against {table.headers['mos'] if further else 'labels'}"
+    return Plot(title, figure, "The line is the fitted logistic.")
 
 
 @rc_context(STYLE)

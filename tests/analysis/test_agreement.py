@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
-from gsiqa.analysis.stats import drawn
+from gsiqa.analysis.stats import resampled
 from gsiqa.analysis.stats.agreement import agreement
-from gsiqa.analysis.stats.bootstrap import SceneDraws
+from gsiqa.analysis.stats.bootstrap import SceneBootstrap
 from gsiqa.analysis.stats.logistic import fit_logistic
 
 
@@ -33,15 +33,15 @@ def test_each_draw_equals_scipy_on_the_repeated_rows(rows, count):
     """The larger counts take the paths for more scenes than draws, and for very many."""
     scores, labels, scenes = tied_sample(count, rows, count)
     scores[::2] += np.random.default_rng(0).normal(size=len(scores[::2]))
-    draws = SceneDraws(scenes, draws=12)
+    draws = SceneBootstrap(scenes, draws=12)
     repeated = [
         [np.repeat(values, counts[scenes]) for values in (scores, labels)]
         for counts in draws.counts.T
     ]
     for ours, theirs in [
-        (drawn.srcc, stats.spearmanr),
-        (drawn.plcc, stats.pearsonr),
-        (drawn.krcc, stats.kendalltau),
+        (resampled.srcc, stats.spearmanr),
+        (resampled.plcc, stats.pearsonr),
+        (resampled.krcc, stats.kendalltau),
     ]:
         expected = [theirs(x, y)[0] for x, y in repeated]
         assert ours(scores, labels, draws) == pytest.approx(expected, abs=1e-12)
@@ -53,7 +53,7 @@ def test_every_interval_is_the_percentiles_of_a_plain_bootstrap():
     each = np.array(
         [stats.spearmanr(scores[scenes == s], labels[scenes == s])[0] for s in range(6)]
     )
-    counts = SceneDraws(scenes).counts.T
+    counts = SceneBootstrap(scenes).counts.T
     picks = [np.repeat(np.arange(60), repeats[scenes]) for repeats in counts]
     plain = {
         "plcc": [np.corrcoef(scores[i], labels[i])[0, 1] for i in picks],

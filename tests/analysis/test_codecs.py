@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gsiqa.analysis import codec_tables
-from gsiqa.analysis.codecs import Benchmark
-from gsiqa.analysis.rate_quality import Curve, bjontegaard
+from gsiqa.analysis.codecs import tables as codec_tables
+from gsiqa.analysis.codecs.bjontegaard import Curve, bjontegaard
+from gsiqa.analysis.codecs.curves import CodecScores
+from gsiqa.analysis.scores.options import Reading
 from gsiqa.analysis.scores.read import read_scores
-from gsiqa.analysis.scores.table import Reading
 
 
-def benchmark_of(path):
-    return Benchmark.of(read_scores([path], Reading(needs=("method", "size"))), None)
+def codecs_of(path):
+    return CodecScores.of(read_scores([path], Reading(needs=("method", "size"))), None)
 
 
 @given(st.integers(0, 10**6), st.sampled_from(["pchip", "akima", "cubic"]))
@@ -70,7 +70,7 @@ def test_a_method_of_three_times_the_size_costs_200_percent(study, save, gsiqa):
 def test_the_table_takes_the_default_level_or_else_the_largest(study, save):
     rows = study[:48].replace({"scene 0": "Truck", "scene 1": "garden"})
     rows.loc[(rows["method"] == "hac") & (rows["level"] == 3), "subset"] = "default"
-    table = codec_tables.quality_and_size(benchmark_of(save(rows))).frame
+    table = codec_tables.quality_and_size(codecs_of(save(rows))).frame
     table = table.set_index(("", "Method"))
     assert list(table.columns.unique(0)) == ["Mip-NeRF 360", "Tanks and Temples"]
     for method, level in (("hac", 3), ("light", 4)):
@@ -81,7 +81,7 @@ def test_the_table_takes_the_default_level_or_else_the_largest(study, save):
 
 def test_training_against_novel_views(study, save):
     study["mos"] = study["level"] + 0.5 * (study["view"] == "train")
-    found = codec_tables.views(benchmark_of(save(study)), "hac", "pchip").set_index("method")
+    found = codec_tables.views(codecs_of(save(study)), "hac", "pchip").set_index("method")
     expected = {"train": 3, "novel": 2.5, "novel_minus_train": -0.5, "bd_rate_novel": 200}
     assert dict(found.loc["light", list(expected)]) == pytest.approx(expected)
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from gsiqa.analysis.evaluation import SHARED_SCENES
+from gsiqa.analysis.scores.table import SHARED_SCENES
 from gsiqa.analysis.stats.logistic import fit_logistic
 
 
@@ -80,6 +80,6 @@ def test_a_table_is_not_overwritten_by_its_result(study, save, gsiqa):
 
 def test_the_commands_import_no_torch():
     names = ["correlate", "compare", "fuse", "codecs"]
-    modules = [*(f"cli.commands.{name}" for name in names), "report.verdicts", "report.codecs"]
+    modules = [*(f"cli.commands.{name}" for name in names), "report.scorers", "report.codecs"]
     code = f"import sys, {', '.join(f'gsiqa.{m}' for m in modules)}; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

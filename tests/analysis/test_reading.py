@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from gsiqa import catalogue
-from gsiqa.analysis.scores.headers import known_direction
+from gsiqa.analysis.scores.directions import known_direction
+from gsiqa.analysis.scores.options import Reading
 from gsiqa.analysis.scores.read import read_scores
-from gsiqa.analysis.scores.table import Reading
 from gsiqa.errors import GsiqaError
 from gsiqa.io.tables import grids
 

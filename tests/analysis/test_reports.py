@@ -80,7 +80,7 @@ def test_a_failed_row_is_kept_and_counted_and_the_papers_table_is_shown(study, i
     row = results.metrics.set_index(["scorer", "subset"]).loc["dists", "all"]
     assert (row["n"], row["missing"]) == (239, 1)
     assert row["srcc"] == pytest.approx(stats.spearmanr(-study["dists"][1:], study["mos"][1:])[0])
-    page = render_page(results, {}, results.warnings, {}, Opener())
+    page = render_page(results, {}, list(results.notes), {}, Opener())
     assert "dists failed on 1 of 240 rows" in page and "Worst misses of dists" in page
     assert page.index("printed: PSNR") < page.index("0.8198") < page.index("printed: MANIQA")
 

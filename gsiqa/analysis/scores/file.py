@@ -1,80 +1,118 @@
-"""One file of scores: its roles as text, and its scorers as numbers."""
+"""One file or DataFrame of scores, with only the columns that it has."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from gsiqa import catalogue
-from gsiqa.analysis.scores.cells import numbers, widened, without_asides
-from gsiqa.analysis.scores.headers import ROLES, is_descriptive, known_direction
-from gsiqa.analysis.scores.table import MAX_SCORERS, Reading, all_named
+from gsiqa.analysis.scores.directions import DIRECTIONS, known_direction, stated_directions
+from gsiqa.analysis.scores.headers import NUMBERS, ROLES, further_labels, is_descriptive
+from gsiqa.analysis.scores.options import Reading
+from gsiqa.analysis.scores.sizes import SIZE_HEADERS, size_factor
+from gsiqa.analysis.scores.table import LABEL, SEEN_ROWS, SHARED_SCENES, ScoreColumn, ScoreTable
+from gsiqa.analysis.scores.tidy import iterations, numbers, widened, without_asides
+from gsiqa.datasets.columns import LOWER_IS_BETTER
 from gsiqa.errors import GsiqaError
-from gsiqa.io.tables.gaps import holds_numbers
-from gsiqa.io.tables.numbers import parse_numbers
-from gsiqa.io.tables.read import Table, read_table
+from gsiqa.io import run_files
+from gsiqa.io.tables.names import all_named, simplified
+from gsiqa.io.tables.numbers import holds_numbers, parse_numbers
+from gsiqa.io.tables.read import TextTable, read_table
 from gsiqa.io.tables.roles import Roles
 
-NUMBERS = ("mos", "size", "ci95")
+MAX_SCORERS = 200
 
 
-@dataclass(frozen=True)
-class ScoreFile:
-    table: Table
-    headers: dict[str, str]
-    """For each role. `mos` is the label, whether MOS or DMOS."""
-    rows: pd.DataFrame
-    scores: pd.DataFrame
-    notes: list[str]
-
-    @property
-    def unused(self) -> list[str]:
-        used = {*self.headers.values(), *self.rows, *self.scores}
-        return [header for header in self.table.cells if header not in used]
-
-
-def roles_for(reading: Reading) -> Roles:
-    return Roles(ROLES, reading.columns, "--column ")
-
-
-def read_file(path: Path, reading: Reading) -> ScoreFile:
-    """Only the columns that the file has: another file may bring the rest."""
+def read_file(source: Path | pd.DataFrame, name: str, reading: Reading) -> ScoreTable:
     named = [*reading.scorers, *reading.also]
-    known = [*roles_for(reading).known_headers(), *catalogue.METRICS, "lpips", *named]
-    table = read_table(path, known, reading.sheet, "--sheet ")
+    known = Roles(ROLES, reading.columns, "--column ").known_headers()
+    table = read_table(
+        source, [*known, *catalogue.METRICS, "lpips", *named], reading.sheet, "--sheet "
+    )
+    table = replace(table, path=Path(name))
     table.require_rows()
 
-    chosen = {role: name for role, name in reading.columns.items() if all_named(name, table.cells)}
-    headers = roles_for(Reading(columns=chosen)).match(table)
-    if "dmos" in chosen or ("dmos" in headers and "mos" not in headers):
-        headers["mos"] = headers["dmos"]
-    else:
-        headers.pop("dmos", None)
+    chosen = {role: each for role, each in reading.columns.items() if all_named(each, table.cells)}
+    headers = Roles(ROLES, chosen, "--column ").match(table)
+    is_dmos = "dmos" in chosen or ("dmos" in headers and "mos" not in headers)
+    if (dmos := headers.pop("dmos", None)) and is_dmos:
+        headers["mos"] = dmos
     table, notes = without_asides(table, headers)
     table = widened(table, headers)
-
     cells = table.cells
-    others = [name for name in (*reading.by, *dict(reading.only)) if name not in ROLES]
-    kept = headers | {name: header for name in others for header in all_named(name, cells)}
-    rows = pd.DataFrame({role: cells[header] for role, header in kept.items()}, index=cells.index)
-    for role in NUMBERS:
-        # A fault in a column that the command does not use is no reason to refuse the table.
-        if role in rows and (role in ("mos", *reading.needs) or role in chosen):
-            rows[role] = numbers(table, headers[role], may_be_thousands=role == "size")
-        elif role in rows:
-            rows[role] = parse_numbers(rows[role])[0]
 
-    scorers = [header for name in named for header in all_named(name, cells)]
+    others = [each for each in (*reading.by, *dict(reading.only)) if each not in ROLES]
+    kept = headers | {each: header for each in others for header in all_named(each, cells)}
+    further = {k: v for k, v in further_labels(list(cells)).items() if k != headers.get("mos")}
+    rows = _rows(table, kept, needed={"mos", *reading.needs, *chosen})
+    rows = rows.assign(**{label: numbers(table, label) for label in further if further[label]})
+
+    scorers = [header for each in named for header in all_named(each, cells)]
     if not reading.scorers:
-        free = [header for header in cells if header not in kept.values()]
+        free = [header for header in cells if header not in (*kept.values(), *further)]
         scorers = [header for header in free if _is_scorer(header, cells)] + scorers
     if len(set(scorers)) > MAX_SCORERS:
         raise GsiqaError(
-            f"{path} has {len(set(scorers))} columns of scores; the limit is {MAX_SCORERS}. "
+            f"{name} has {len(set(scorers))} columns of scores; the limit is {MAX_SCORERS}. "
             "Choose among them with --scorer."
         )
-    scores = pd.DataFrame({name: numbers(table, name) for name in scorers}, index=cells.index)
-    return ScoreFile(table, headers, rows, scores, notes)
+    scores = pd.DataFrame({each: numbers(table, each) for each in scorers}, index=cells.index)
+
+    run_on_dmos = _is_run_on_dmos(rows, name)
+    labels_rise = reading.declared(headers["mos"]) if "mos" in headers else None
+    if labels_rise is None and is_dmos:
+        notes.append(f"DMOS is read as lower is better; --higher-is-better {dmos} turns it.")
+    stated = stated_directions(rows[DIRECTIONS].unique() if DIRECTIONS in rows else (), name)
+    targets = {scorer: label for label, owners in further.items() for scorer in owners}
+    flags, columns = _flags_of_run(source), {}
+    for scorer in scores:
+        rises = stated.get(scorer, known_direction(scorer, learned_rise=not run_on_dmos))
+        own = flags.get(scorer, ())
+        columns[scorer] = ScoreColumn(
+            rises is not False, targets.get(scorer, LABEL), own, rises is None
+        )
+        notes += [f"The test of {scorer} in {name} {flag}, which flatters it." for flag in own]
+
+    places = pd.Index([f"{name}, row {row}" for row in cells.index])
+    return ScoreTable(
+        name,
+        rows.set_axis(places),
+        scores.set_axis(places),
+        columns,
+        not (is_dmos or run_on_dmos) if labels_rise is None else labels_rise,
+        tuple(notes),
+        headers=kept | {label: label for label in further if further[label]},
+        unused=tuple(h for h in cells if h not in (*kept.values(), *rows, *scores)),
+        files=(source,) if isinstance(source, Path) else (),
+    )
+
+
+def _rows(table: TextTable, headers: Mapping[str, str], needed: set[str]) -> pd.DataFrame:
+    cells = table.cells
+    rows = pd.DataFrame(
+        {role: cells[header] for role, header in headers.items()}, index=cells.index
+    )
+    for role in (role for role in NUMBERS if role in rows):
+        # A fault in a column that the command does not use is no reason to refuse the table.
+        if role not in needed:
+            rows[role] = parse_numbers(rows[role])[0]
+        else:
+            rows[role] = (
+                _sizes(table, headers[role]) if role == "size" else numbers(table, headers[role])
+            )
+    if "iteration" in rows:
+        rows["iteration"] = iterations(rows["iteration"])
+    return rows
+
+
+def _sizes(table: TextTable, header: str) -> pd.Series:
+    """Tables that were stacked by hand can give each row's size in another column and unit."""
+    sizes, usual = numbers(table, header, may_be_thousands=True), set(map(simplified, SIZE_HEADERS))
+    for other in (each for each in table.cells if simplified(each) in usual and each != header):
+        if sizes.hasnans and (factor := size_factor(other, header)):
+            sizes = sizes.fillna(factor * numbers(table, other, may_be_thousands=True))
+    return sizes
 
 
 def _is_scorer(header: str, cells: pd.DataFrame) -> bool:
@@ -82,3 +120,30 @@ def _is_scorer(header: str, cells: pd.DataFrame) -> bool:
         return False
     declared = known_direction(header) is not None or f"{header}_error" in cells
     return declared or holds_numbers(cells[header])
+
+
+def _is_run_on_dmos(rows: pd.DataFrame, name: str) -> bool:
+    if "label_direction" not in rows:
+        return False
+    falls = rows["label_direction"] == LOWER_IS_BETTER
+    if falls.any() and "mos" in rows and (rises := ~falls & rows["mos"].notna()).any():
+        raise GsiqaError(
+            f"{name}: the label is a DMOS in row {falls.idxmax()} and a MOS in row "
+            f"{rises.idxmax()}, and the two cannot be pooled. Analyse each alone."
+        )
+    return bool(falls.any())
+
+
+def _flags_of_run(source: Path | pd.DataFrame) -> dict[str, tuple[str, ...]]:
+    """What a run's `metrics.csv` knows against its predictions, and they do not show."""
+    if not isinstance(source, Path) or source.name != run_files.PREDICTIONS:
+        return {}
+    if not (metrics := source.with_name(run_files.METRICS)).is_file():
+        return {}
+    rows = read_table(metrics, ("scorer", "note")).cells.to_dict("records")
+    return {
+        row.get("scorer", ""): tuple(
+            f for f in (SEEN_ROWS, SHARED_SCENES) if f in row.get("note", "")
+        )
+        for row in rows
+    }

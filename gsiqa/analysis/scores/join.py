@@ -1,104 +1,139 @@
-"""Several files as one table: rows with the same id are joined, and the others stacked.
+"""Several files as one table: rows of one stimulus are joined, and the others stacked.
 
 So the runs of two models, the folds of one, or scores and their labels all fit together.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from gsiqa.analysis.scores.file import ScoreFile
-from gsiqa.analysis.scores.headers import ROLES
-from gsiqa.datasets.columns import one_spelling
+from gsiqa.analysis.scores import identity
+from gsiqa.analysis.scores.headers import NUMBERS, ROLES, scorer_key
+from gsiqa.analysis.scores.sizes import size_factor
+from gsiqa.analysis.scores.table import ScoreColumn, ScoreTable
 from gsiqa.errors import GsiqaError
-from gsiqa.io.suffixes import without_suffix
-from gsiqa.io.tables.names import simplified
-
-SPELLED = ("scene", "method", "subset", "view", "partition", "dataset")
+from gsiqa.manifest import FURTHER
 
 
-def join(files: Sequence[ScoreFile]) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    """The rows, indexed by where each first stands; the scores; and notes."""
-    files = list({file.table.path: file for file in files}.values())
-    rows = pd.concat([file.rows for file in files], keys=range(len(files)))
-    for role in list(rows):
-        if role in SPELLED or role not in ROLES:
-            rows[role] = one_spelling(role, rows[role].fillna("")).replace("", None)
-    places = pd.Index([f"{files[number].table.path}, row {row}" for number, row in rows.index])
+def join(files: Sequence[ScoreTable], needs: Sequence[str]) -> ScoreTable:
+    """Each row is indexed by where it first stands."""
+    headers = {role: header for file in files[::-1] for role, header in file.headers.items()}
+    rows = pd.concat(_in_one_unit(files) if "size" in needs else [file.rows for file in files])
+    rows = rows.reindex(columns=list(dict.fromkeys((*ROLES, *rows))))
+    numeric = [
+        c for c in rows if c in NUMBERS or (c.startswith(FURTHER) and rows[c].dtype == float)
+    ]
+    texts = [column for column in rows if column not in numeric]
+    rows = rows.assign(**{role: rows[role].astype(object).fillna("").astype(str) for role in texts})
+    source = np.repeat(np.arange(len(files)), [len(file.rows) for file in files])
+    bare = [file.name for file in files if "id" not in file.rows]
+    table = replace(
+        files[0],
+        name=", ".join(f.name for f in files) if len(files) <= 3 else f"{len(files)} tables",
+        labels_rise=_label_direction(files),
+        notes=tuple(dict.fromkeys(note for file in files for note in file.notes)),
+        headers=headers,
+        unused=tuple(dict.fromkeys(header for file in files for header in file.unused)),
+        files=tuple(path for file in files for path in file.files),
+    )
     if len(files) == 1:
-        return rows.set_axis(places), files[0].scores.set_axis(places), []
+        return replace(table, rows=identity.with_one_spelling(rows, source))
 
-    item = _items(files, rows, places)
-    for role in ("mos", "scene"):
-        if role in rows:
-            _require_agreement(rows[role].set_axis(places), item.to_numpy(), role)
-    joined = rows.groupby(item).first()
-    scores, notes = _scores(files, item, len(joined))
-    first = places[~item.duplicated().to_numpy()]
-    return joined.set_axis(first), scores.set_axis(first), notes
-
-
-def _items(files: Sequence[ScoreFile], rows: pd.DataFrame, places: pd.Index) -> pd.Series:
-    """A number for each row, which is the same for one stimulus in every file."""
-    if bare := [file for file in files if "id" not in file.rows]:
+    if not bare:
+        rows["id"] = identity.matched_ids(files)
+    elif "size" not in needs or not all(role in file.rows for file in files for role in needs):
         raise GsiqaError(
-            f"{bare[0].table.path} has no id or file column to join the tables by. "
+            f"{bare[0]} has no id or file column to join the tables by. "
             "Name it with --column id=HEADER."
         )
-    ids = rows["id"].str.replace("\\", "/").str.removeprefix("./")
-    stems = ids.map(without_suffix)
-    source = rows.index.get_level_values(0)
-    # Extensions count only where one file needs them to tell its own rows apart.
-    needed = stems.groupby(source).nunique() < ids.groupby(source).nunique()
-    shared = [r for r in ("scene", "method", "view") if all(r in file.rows for file in files)]
-    keys = rows[shared].assign(id=ids if needed.any() else stems)
-    item = keys.groupby(list(keys), sort=False, dropna=False).ngroup()
-    if (again := pd.MultiIndex.from_arrays([source, item]).duplicated()).any():
-        raise GsiqaError(
-            f"{places[again][0]}: the id {ids[again].iloc[0]!r} is repeated, so the tables "
-            "cannot be joined by it."
-        )
-    return item
+    rows = identity.with_one_spelling(rows, source)
+    item = np.arange(len(rows)) if bare else identity.stimulus_numbers(rows, source, files)
+    known = rows.mask(rows == "")
+    labels = [column for column in numeric if column not in ("size", "ci95")]
+    for role in (*labels, "scene", "method", "iteration", *({"size"} & set(needs))):
+        require_agreement(known[role], item, role)
+    places = rows.index[~pd.Index(item).duplicated()]
+    joined = known.groupby(item).first().fillna(dict.fromkeys(texts, "")).set_axis(places)
+    scores, columns, notes = _scores(files, [item[source == n] for n in range(len(files))], places)
+    return replace(table, rows=joined, scores=scores, columns=columns).noting(*notes)
 
 
-def _require_agreement(values: pd.Series, item: np.ndarray, role: str) -> None:
+def require_agreement(values: pd.Series, item: np.ndarray, role: str) -> None:
     first = values.groupby(item).transform("first")
-    if role == "mos":
-        # Labels are often copied with fewer digits.
-        differs = (values - first).abs() > 2e-3 * values.abs().max()
-    else:
-        differs = values.notna() & (values != first)
-    if differs.any():
-        place = differs.idxmax()
+    if (differs := identity.contradicts(values, first)).any():
         raise GsiqaError(
-            f"{place}: the {role} is {values[differs].iloc[0]}, but an earlier table gives "
-            f"{first[differs].iloc[0]} for the same id."
+            f"{differs.idxmax()}: the {role} is {values[differs].iloc[0]}, but an earlier table "
+            f"gives {first[differs].iloc[0]} for the same id."
         )
+
+
+def _in_one_unit(files: Sequence[ScoreTable]) -> list[pd.DataFrame]:
+    first, found = next((file for file in files if "size" in file.rows), files[0]), []
+    for file in files:
+        if "size" not in file.rows:
+            found.append(file.rows)
+        elif factor := size_factor(file.headers["size"], first.headers["size"]):
+            found.append(file.rows.assign(size=factor * file.rows["size"]))
+        else:
+            raise GsiqaError(
+                f"{first.name} gives {first.headers['size']} and {file.name} gives "
+                f"{file.headers['size']}, which may be other units. Put the unit in both headers, "
+                "as in size_mb or size_kb."
+            )
+    return found
+
+
+def _label_direction(files: Sequence[ScoreTable]) -> bool:
+    kinds = {file.labels_rise: file for file in files[::-1] if "mos" in file.rows}
+    if len(kinds) > 1:
+        raise GsiqaError(
+            f"{kinds[True].name} has a MOS ({kinds[True].headers['mos']}, higher is better) and "
+            f"{kinds[False].name} a DMOS ({kinds[False].headers['mos']}, lower is better), and the "
+            "two cannot be pooled. Analyse each alone."
+        )
+    return next(iter(kinds), True)
+
+
+@dataclass
+class _Copy:
+    values: np.ndarray
+    column: ScoreColumn
+    files: list[str]
+
+    def takes(self, values: np.ndarray, column: ScoreColumn) -> bool:
+        assumed = column.direction_assumed or self.column.direction_assumed
+        alike = assumed or column.higher_is_better == self.column.higher_is_better
+        return alike and not (abs(self.values - values) > 1e-9 * abs(values)).any()
 
 
 def _scores(
-    files: Sequence[ScoreFile], item: pd.Series, length: int
-) -> tuple[pd.DataFrame, list[str]]:
-    """A scorer that two files give different values for the same rows is kept twice."""
-    copies: dict[str, list[tuple[np.ndarray, list[str]]]] = {}
-    for number, file in enumerate(files):
-        spellings = {simplified(name): name for name in copies}
-        for header, values in file.scores.items():
-            column = np.full(length, np.nan)
-            column[item.loc[number]] = values
-            name = header if header in copies else spellings.get(simplified(header), header)
-            for kept, sources in copies.setdefault(name, []):
-                if not (abs(kept - column) > 1e-9 * abs(column)).any():
-                    np.copyto(kept, column, where=np.isnan(kept))
-                    sources.append(str(file.table.path))
-                    break
+    files: Sequence[ScoreTable], items: Sequence[np.ndarray], places: pd.Index
+) -> tuple[pd.DataFrame, dict[str, ScoreColumn], list[str]]:
+    """A scorer to which two files give different values or directions is kept twice."""
+    copies: dict[str, list[_Copy]] = {}
+    for file, item in zip(files, items, strict=True):
+        spellings = {scorer_key(name): name for name in copies if name not in file.columns}
+        for header, column in file.columns.items():
+            values = np.full(len(places), np.nan)
+            values[item] = file.scores[header]
+            found = copies.setdefault(spellings.pop(scorer_key(header), header), [])
+            if copy := next((each for each in found if each.takes(values, column)), None):
+                np.copyto(copy.values, values, where=np.isnan(copy.values))
+                flags = tuple(dict.fromkeys(copy.column.flags + column.flags))
+                surer = column if copy.column.direction_assumed else copy.column
+                copy.column = replace(surer, flags=flags)
+                copy.files.append(file.name)
             else:
-                copies[name].append((column, [str(file.table.path)]))
-    columns, notes = {}, []
+                found.append(_Copy(values, column, [file.name]))
+    named, notes = {}, []
     for name, found in copies.items():
-        for number, (column, sources) in enumerate(found, 1):
-            columns[name if len(found) == 1 else f"{name}_{number}"] = column
-            if len(found) > 1:
-                notes.append(f"{name}_{number} is the {name} of {', '.join(sources)}.")
-    return pd.DataFrame(columns, index=range(length)), notes
+        for number, copy in enumerate(found, 1):
+            own = name if len(found) == 1 else f"{name}_{number}"
+            while own != name and own in copies:
+                own += f"_{number}"
+            named[own] = copy
+            notes += [f"{own} is the {name} of {', '.join(copy.files)}."] * (own != name)
+    scores = pd.DataFrame({name: copy.values for name, copy in named.items()}, index=places)
+    return scores, {name: copy.column for name, copy in named.items()}, notes

@@ -1,90 +1,92 @@
-"""Anyone's tables of scores, read into one `ScoreTable`."""
+"""Anyone's tables of scores, or the folders of runs, read into one `ScoreTable`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from gsiqa.analysis.scores.file import NUMBERS, ScoreFile, read_file, roles_for
-from gsiqa.analysis.scores.headers import ROLES, known_direction
+from gsiqa.analysis.scores.file import read_file
 from gsiqa.analysis.scores.join import join
-from gsiqa.analysis.scores.table import Reading, ScoreTable, all_named, one_named
-from gsiqa.datasets.columns import LOWER_IS_BETTER, one_spelling
+from gsiqa.analysis.scores.options import Reading
+from gsiqa.analysis.scores.table import ScoreTable
+from gsiqa.datasets.columns import one_spelling
 from gsiqa.errors import GsiqaError, listing, unknown
+from gsiqa.io import run_files
+from gsiqa.io.tables.frames import IN_MEMORY, TableSource, as_sources
+from gsiqa.io.tables.names import all_named, one_named
+from gsiqa.io.tables.write import read_csv
 from gsiqa.manifest import COMPUTED
 
-_WORDS = {"mos": "mos or dmos", "size": "size", "method": "method or codec", "scene": "scene"}
+_WORDS = frozendict(mos="mos or dmos", size="size", method="method or codec")
 
 
-def read_scores(paths: Sequence[Path], reading: Reading) -> ScoreTable:
-    files = [read_file(path, reading) for path in paths]
-    name = ", ".join(map(str, paths)) if len(paths) <= 3 else f"{len(paths)} tables"
-    headers = {role: header for file in files[::-1] for role, header in file.headers.items()}
-    _require_columns(files, headers, reading, name)
-    rows, scores, notes = join(files)
-    notes = [*(note for file in files for note in file.notes), *notes]
-
-    texts = [role for role in (*ROLES, *rows) if role not in NUMBERS]
-    rows = rows.reindex(columns=list(dict.fromkeys((*texts, *NUMBERS))))
-    rows = rows.assign(**{role: rows[role].astype(object).fillna("").astype(str) for role in texts})
-    notes += _settle_scenes(rows, headers)
-    if (rows["label_source"] == COMPUTED).any():
-        notes.append(f"These labels are {COMPUTED}.")
-    keep = _chosen_rows(rows, reading.only)
-    rows, scores = rows[keep], scores[keep]
+def read_scores(tables: TableSource | Iterable[TableSource], reading: Reading) -> ScoreTable:
+    files = [read_file(source, name, reading) for source, name in _named(as_sources(tables))]
+    table = join(files, reading.needs)
+    _require_columns(table, files, reading)
+    table = _with_scenes(table)
+    if table.computed_labels:
+        table = table.noting(f"These labels are {COMPUTED}.")
+    table = table.where(_chosen_rows(table.rows, reading.only))
     if reading.scorers:
         named = (*reading.scorers, *reading.also)
-        scores = scores[list(dict.fromkeys(c for each in named for c in _copies(each, scores)))]
-
-    ours_fall = bool((rows["label_direction"] == LOWER_IS_BETTER).any())
-    labels_rise = "dmos" not in headers and not ours_fall
-    if "mos" in headers and (declared := _declared(headers["mos"], reading)) is not None:
-        labels_rise = declared
-    elif "dmos" in headers:
-        notes.append(
-            f"DMOS is read as lower is better; --higher-is-better {headers['mos']} turns it."
-        )
-    directions, assumed = {}, []
-    for scorer in scores:
-        if (rises := _declared(scorer, reading)) is None:
-            rises = known_direction(scorer, learned_rise=not ours_fall)
-        directions[scorer] = rises is not False
-        assumed += [scorer] * (rises is None)
-    if assumed:
-        notes.append(
-            f"No direction is known for {', '.join(assumed)}, so higher is taken as better. "
-            "--lower-is-better COLUMN says otherwise."
-        )
-    unused = tuple(dict.fromkeys(header for file in files for header in file.unused))
-    table = ScoreTable(name, rows, scores, directions, headers, labels_rise, tuple(notes), unused)
+        table = table.keeping([copy for each in named for copy in _copies(each, table.scores)])
+    table = _with_declared_directions(table, reading)
     if "mos" in reading.needs:
         _require_labelled_scores(table, files)
     return table
 
 
-def _require_columns(
-    files: Sequence[ScoreFile], headers: dict[str, str], reading: Reading, name: str
-) -> None:
-    present = list(dict.fromkeys(header for file in files for header in file.table.cells))
-    plain = [each for each in (*reading.by, *dict(reading.only)) if each not in headers]
+def read_run(folder: Path) -> ScoreTable:
+    """The scorers that a run was judged by, indexed by id."""
+    scorers = list(read_csv(folder / run_files.METRICS, text=["scorer"])["scorer"].unique())
+    table = read_scores(folder, Reading(scorers, needs=()))
+    ids = pd.Index(table.rows["id"].to_numpy())
+    return replace(table, rows=table.rows.set_axis(ids), scores=table.scores.set_axis(ids))
+
+
+def _named(sources: Sequence[Path | pd.DataFrame]) -> list[tuple[Path | pd.DataFrame, str]]:
+    """A file that is given twice counts once."""
+    found: dict[object, tuple[Path | pd.DataFrame, str]] = {}
+    for number, source in enumerate(sources, 1):
+        if isinstance(source, pd.DataFrame):
+            found[number] = source, f"{IN_MEMORY} {number}" if len(sources) > 1 else str(IN_MEMORY)
+        else:
+            path = source / run_files.PREDICTIONS if source.is_dir() else source
+            found.setdefault(path.resolve(), (path, str(path)))
+    return list(found.values())
+
+
+def _headers_of(files: Sequence[ScoreTable]) -> list[str]:
+    found = (h for file in files for h in (*file.headers.values(), *file.scores, *file.unused))
+    return list(dict.fromkeys(found))
+
+
+def _require_columns(table: ScoreTable, files: Sequence[ScoreTable], reading: Reading) -> None:
+    present = _headers_of(files)
+    plain = [each for each in (*reading.by, *dict(reading.only)) if each not in table.headers]
     said = () if reading.is_second else reading.columns.values()
     for column in (*said, *reading.scorers, *reading.also, *plain):
         if not all_named(column, present):
-            raise unknown(f"column of {name}", column, present)
+            raise unknown(f"column of {table.name}", column, present)
     for column in () if reading.is_second else reading.directions:
-        if not all_named(column, present) and not all_named(_unnumbered(column), present):
-            raise unknown(f"column of {name}", column, present)
+        if not all_named(column, [*present, *table.scores]):
+            raise unknown(f"column of {table.name}", column, present)
     for role in reading.needs:
-        if role not in headers:
-            raise roles_for(reading).lacking(files[0].table, _WORDS[role], role)
+        if role not in table.headers:
+            raise GsiqaError(
+                f"{table.name} has no {_WORDS[role]} column among: {', '.join(present)}. "
+                f"Name it with --column {role}=HEADER."
+            )
 
 
-def _require_labelled_scores(table: ScoreTable, files: Sequence[ScoreFile]) -> None:
-    if not table.scorers:
+def _require_labelled_scores(table: ScoreTable, files: Sequence[ScoreTable]) -> None:
+    if not table.columns:
         raise GsiqaError(
-            f"{table.name} has no column of scores among: {', '.join(files[0].table.cells)}. "
+            f"{table.name} has no column of scores among: {', '.join(_headers_of(files))}. "
             "Name one with --scorer COLUMN."
         )
     if not (table.scores.notna().any(axis=1) & np.isfinite(table.labels)).any():
@@ -93,45 +95,54 @@ def _require_labelled_scores(table: ScoreTable, files: Sequence[ScoreFile]) -> N
         raise GsiqaError(f"No row of {table.name} has both a label and a score.{hint}")
 
 
-def _settle_scenes(rows: pd.DataFrame, headers: dict[str, str]) -> list[str]:
-    notes = []
+def _with_scenes(table: ScoreTable) -> ScoreTable:
+    rows = table.rows
     if (rows["scene"] == "").all():
         if (rows["reference"] == "").all():
-            return [
+            return table.noting(
                 "There is no scene column, so all rows count as one scene and get no interval. "
                 "--column scene=HEADER names one."
-            ]
-        rows["scene"] = one_spelling("scene", rows["reference"].str.replace("\\", "/"))
-        notes.append("There is no scene column, so each reference counts as a scene.")
+            )
+        rows = rows.assign(scene=one_spelling("scene", rows["reference"].str.replace("\\", "/")))
+        table = table.noting("There is no scene column, so each reference counts as a scene.")
     # A row that only a table without scenes brought has no label either, and counts as missing.
     used = rows["mos"].notna() | rows["size"].notna()
     if len(blank := rows.index[used & (rows["scene"] == "")]):
-        raise GsiqaError(listing(f"Rows with no {headers.get('scene', 'reference')}", list(blank)))
-    return notes
+        title = f"Rows with no {table.headers.get('scene', 'reference')}"
+        raise GsiqaError(listing(title, list(blank)))
+    return replace(table, rows=rows)
 
 
 def _chosen_rows(rows: pd.DataFrame, only: Sequence[tuple[str, str]]) -> pd.Series:
     keep = pd.Series(True, index=rows.index)
     for column in dict(only):
-        wanted = one_spelling(column, pd.Series([v for name, v in only if name == column]))
         values = rows[column].astype(str)
-        keep &= values.isin([one_named(value, set(values) - {""}, column) for value in wanted])
+        present = sorted(set(values.dropna()) - {""})
+        typed = (value for name, value in only if name == column)
+        wanted = (v if v in present else one_spelling(column, pd.Series([v]))[0] for v in typed)
+        keep &= values.isin([one_named(value, present, column) for value in wanted])
     if not keep.any():
         raise GsiqaError("No row meets every --only.")
     return keep
 
 
-def _unnumbered(name: str) -> str:
-    return re.sub(r"_\d+$", "", name)
+def _with_declared_directions(table: ScoreTable, reading: Reading) -> ScoreTable:
+    columns = dict(table.columns)
+    for name, rises in reading.directions.items():
+        for scorer in _copies(name, table.scores):
+            columns[scorer] = replace(
+                columns[scorer], higher_is_better=rises, direction_assumed=False
+            )
+    if assumed := [name for name, column in columns.items() if column.direction_assumed]:
+        table = table.noting(
+            f"No direction is known for {', '.join(assumed)}, so higher is taken as better. "
+            "--lower-is-better COLUMN says otherwise."
+        )
+    return replace(table, columns=columns)
 
 
-def _copies(name: str, scores: pd.DataFrame) -> list[str]:
+def _copies(name: str, scores: Iterable[str]) -> list[str]:
     """The column, or its numbered copies where the tables disagree on it."""
-    return all_named(name, scores) or [c for c in scores if all_named(name, [_unnumbered(c)])]
-
-
-def _declared(header: str, reading: Reading) -> bool | None:
-    found = all_named(header, reading.directions) or all_named(
-        _unnumbered(header), reading.directions
-    )
-    return reading.directions[found[0]] if found else None
+    return all_named(name, scores) or [
+        c for c in scores if all_named(name, [re.sub(r"_\d+$", "", c)])
+    ]

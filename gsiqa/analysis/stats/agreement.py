@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gsiqa.analysis.stats import bootstrap, correlation, drawn
-from gsiqa.analysis.stats.bootstrap import MIN_SCENES, PerDraw, SceneDraws
+from gsiqa.analysis.stats import bootstrap, correlation, resampled
+from gsiqa.analysis.stats.bootstrap import MIN_SCENES, Replicates, SceneBootstrap
 from gsiqa.analysis.stats.logistic import fit_logistic
 
 FIT_FAILED, NO_INTERVAL = "logistic fit failed", "too few scenes for an interval"
@@ -79,16 +79,16 @@ def _measure(
     if row.scenes < (2 if plain else MIN_SCENES):
         return [*notes, NO_INTERVAL]
 
-    draws = SceneDraws(scenes)
-    found: dict[str, PerDraw] = {
-        "srcc": drawn.srcc(scores, labels, draws),
-        "plcc": drawn.plcc(scores, labels, draws),
-        "krcc": drawn.krcc(scores, labels, draws),
-        "srcc_within_scene": drawn.within_scene_srcc(scores, labels, draws),
+    draws = SceneBootstrap(scenes)
+    found: dict[str, Replicates] = {
+        "srcc": resampled.srcc(scores, labels, draws),
+        "plcc": resampled.plcc(scores, labels, draws),
+        "krcc": resampled.krcc(scores, labels, draws),
+        "srcc_within_scene": resampled.within_scene_srcc(scores, labels, draws),
     }
     if fit:
         # The curve is fitted once, to all rows, and held through the draws.
-        found["plcc_fitted"] = drawn.plcc(fit.rising, labels, draws)
+        found["plcc_fitted"] = resampled.plcc(fit.rising, labels, draws)
         found["rmse"] = np.sqrt(draws.mean(np.square(fit.errors)))
     reach = bootstrap.PLAIN_REACH if plain else bootstrap.reach_for(row.scenes)
     for name, values in found.items():

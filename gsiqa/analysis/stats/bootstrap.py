@@ -22,12 +22,12 @@ _MOST_SCENES_CUBED = 160
 _MOST_CELLS, _BLOCK_CELLS = 20_000_000, 500_000
 
 type Counts = Int[np.ndarray, "scenes columns"]
-type PerDraw = Float[np.ndarray, " draws"]
+type Replicates = Float[np.ndarray, " draws"]
 type Tally = Callable[[Counts], Int[np.ndarray, "rows columns"]]
 """For each row, a count of other rows when scenes are repeated. It is linear in the repeats."""
 
 
-class SceneDraws:
+class SceneBootstrap:
     def __init__(self, scene_names: np.ndarray, draws: int = DRAWS, seed: int = 0) -> None:
         self.scenes, names = pd.factorize(scene_names, sort=True)
         self.size, rows = len(names), len(scene_names)
@@ -39,18 +39,18 @@ class SceneDraws:
         )
         self._by_scene = sparse.csr_array((np.ones(rows), (self.scenes, np.arange(rows))))
 
-    def mean(self, values: np.ndarray) -> PerDraw:
+    def mean(self, values: np.ndarray) -> Replicates:
         return self.total(values) / self.total(np.ones(len(values)))
 
-    def total(self, values: np.ndarray) -> PerDraw:
+    def total(self, values: np.ndarray) -> Replicates:
         return (self._by_scene @ values) @ self.counts
 
-    def mean_over_scenes(self, values: Float[np.ndarray, " scenes"]) -> PerDraw:
+    def mean_over_scenes(self, values: Float[np.ndarray, " scenes"]) -> Replicates:
         """Scenes whose value is NaN are left out."""
         with np.errstate(invalid="ignore"):
             return np.nan_to_num(values) @ self.counts / (~np.isnan(values) @ self.counts)
 
-    def tally_total(self, tally: Tally) -> PerDraw:
+    def tally_total(self, tally: Tally) -> Replicates:
         """The sum of a tally over the drawn rows."""
 
         def by_scene(counts: Counts) -> np.ndarray:
@@ -89,7 +89,7 @@ def defined(values: np.ndarray) -> np.ndarray:
     return values[~np.isnan(values)]
 
 
-def interval(values: PerDraw, reach: float = PLAIN_REACH) -> tuple[float, float]:
+def interval(values: Replicates, reach: float = PLAIN_REACH) -> tuple[float, float]:
     """The defined draws' percentiles, as far out as so many deviations of a normal distribution."""
     kept = defined(values)
     low, high = np.quantile(kept, ndtr([-reach, reach])) if len(kept) else (math.nan, math.nan)

@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pandas as pd
 
-from gsiqa.analysis.stats import drawn
-from gsiqa.analysis.stats.bootstrap import SceneDraws
-from gsiqa.analysis.stats.drawn import MIN_ROWS
+from gsiqa.analysis.stats import resampled
+from gsiqa.analysis.stats.bootstrap import SceneBootstrap
+from gsiqa.analysis.stats.resampled import MIN_ROWS
 
 
 def is_defined(scores: np.ndarray, labels: np.ndarray) -> bool:
@@ -27,12 +27,12 @@ def krcc(scores: np.ndarray, labels: np.ndarray) -> float:
     if not is_defined(scores, labels):
         return math.nan
     # Importing scipy.stats takes half a second. A draw of one scene is all rows, once each.
-    return float(drawn.krcc(scores, labels, SceneDraws(np.zeros(len(scores)), draws=1))[0])
+    return float(resampled.krcc(scores, labels, SceneBootstrap(np.zeros(len(scores)), draws=1))[0])
 
 
 def within_scene_srcc(scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray) -> float:
     """The mean over the scenes in which SRCC is defined."""
-    each = drawn.srcc_of_each(scores, labels, pd.factorize(scenes)[0])
+    each = resampled.srcc_of_each(scores, labels, pd.factorize(scenes)[0])
     return float(pd.Series(each).mean())
 
 

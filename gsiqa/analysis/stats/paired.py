@@ -9,21 +9,21 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from gsiqa.analysis.stats import bootstrap, correlation, drawn
-from gsiqa.analysis.stats.bootstrap import MIN_SCENES, PerDraw, SceneDraws
+from gsiqa.analysis.stats import bootstrap, correlation, resampled
+from gsiqa.analysis.stats.bootstrap import MIN_SCENES, Replicates, SceneBootstrap
 
 LEVEL = 0.05
 TOO_FEW_SCENES, NO_DIFFERENCE = "too few scenes to tell", "no difference shown"
 STATISTICS = {
-    "srcc": (lambda x, y, _: correlation.srcc(x, y), drawn.srcc),
-    "plcc": (lambda x, y, _: correlation.plcc(x, y), drawn.plcc),
-    "krcc": (lambda x, y, _: correlation.krcc(x, y), drawn.krcc),
-    "srcc_within_scene": (correlation.within_scene_srcc, drawn.within_scene_srcc),
+    "srcc": (lambda x, y, _: correlation.srcc(x, y), resampled.srcc),
+    "plcc": (lambda x, y, _: correlation.plcc(x, y), resampled.plcc),
+    "krcc": (lambda x, y, _: correlation.krcc(x, y), resampled.krcc),
+    "srcc_within_scene": (correlation.within_scene_srcc, resampled.within_scene_srcc),
 }
 
 
 @dataclass
-class Comparison:
+class PairedTest:
     a: str
     b: str
     difference: float = math.nan
@@ -49,17 +49,17 @@ def compare(
     codes = pd.factorize(scenes, sort=True)[0]
 
     @cache
-    def measured(name: str, mask: bytes) -> tuple[float, PerDraw | None, int]:
+    def measured(name: str, mask: bytes) -> tuple[float, Replicates | None, int]:
         keep = np.frombuffer(mask, bool)
         x, y, where = columns[name][keep], labels[keep], codes[keep]
         value = of_rows(x, y, where) if correlation.is_defined(x, y) else math.nan
         if statistic == "srcc_within_scene" and len(x):
-            each = drawn.srcc_of_each(x, y, pd.factorize(where)[0])
+            each = resampled.srcc_of_each(x, y, pd.factorize(where)[0])
             count = len(bootstrap.defined(each))
         else:
             count = len(np.unique(where))
         testable = count >= MIN_SCENES and not math.isnan(value)
-        return value, of_draws(x, y, SceneDraws(where)) if testable else None, count
+        return value, of_draws(x, y, SceneBootstrap(where)) if testable else None, count
 
     found = []
     for a, b in combinations(columns, 2):
@@ -67,7 +67,7 @@ def compare(
         (value_a, draws_a, count_a), (value_b, draws_b, count_b) = (
             measured(name, keep.tobytes()) for name in (a, b)
         )
-        row = Comparison(a, b, value_a - value_b, value_a=value_a, value_b=value_b)
+        row = PairedTest(a, b, value_a - value_b, value_a=value_a, value_b=value_b)
         row.n, row.missing, row.scenes = int(keep.sum()), int((~keep).sum()), min(count_a, count_b)
         if draws_a is not None and draws_b is not None:
             row.low, row.high, row.p = t_test(row.difference, draws_a - draws_b, row.scenes)
@@ -79,7 +79,7 @@ def compare(
     return pd.DataFrame(map(asdict, found))
 
 
-def t_test(estimate: float, draws: PerDraw, scenes: int) -> tuple[float, float, float]:
+def t_test(estimate: float, draws: Replicates, scenes: int) -> tuple[float, float, float]:
     """The 95% interval, and the two-sided p of zero.
 
     With ten scenes the draws' own percentiles are too narrow, and call equal scorers different
@@ -96,7 +96,7 @@ def mean_interval(per_scene: np.ndarray) -> tuple[float, float]:
     """The 95% interval of a mean over scenes, or NaN where they are too few."""
     if len(per_scene) < MIN_SCENES:
         return math.nan, math.nan
-    draws = SceneDraws(np.arange(len(per_scene))).mean_over_scenes(per_scene)
+    draws = SceneBootstrap(np.arange(len(per_scene))).mean_over_scenes(per_scene)
     return t_test(float(per_scene.mean()), draws, len(per_scene))[:2]
 
 
@@ -108,7 +108,7 @@ def holm(p: np.ndarray) -> np.ndarray:
     return corrected
 
 
-def _verdict(row: Comparison) -> str:
+def _verdict(row: PairedTest) -> str:
     if math.isnan(row.difference):
         few = row.n < correlation.MIN_ROWS
         return "too few rows in common" if few else "undefined: constant values or tiny scenes"

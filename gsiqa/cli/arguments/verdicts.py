@@ -32,7 +32,7 @@ def add(command: NewCommand) -> None:
         choices=("0", "1", "2", "3", "4", "all"),
         help="the fifth of the scenes to test on (default 0); all holds out each in turn",
     )
-    fuse.add_argument("--save", type=Path, metavar="FILE", help="keep a fusion as a scorer (JSON)")
+    _add_list(fuse, "--save", "FILE", "keep a fusion as a scorer (JSON)", type=Path)
     methods = ("avg_mm", "min_mm", "avg_z", "min_z", "ridge")
     fuse.add_argument("--method", choices=methods, default="ridge", help="which (default ridge)")
     _add_list(fuse, "--use", "COLUMN=SCORER", "the scorer that computes a column", type=assignment)
@@ -70,14 +70,15 @@ def _add_shared(command: ArgumentParser) -> None:
         writing,
         "--out",
         "FILE",
-        "the table as CSV, Markdown (.md) or LaTeX (.tex)",
+        "the table as CSV, Markdown (.md), LaTeX (.tex) or JSON",
         type=table_file,
     )
-    writing.add_argument(
+    _add_list(
+        writing,
         "--report",
+        "PATH",
+        "a page (.html), or a folder for the page, its figures (PDF, SVG) and its tables",
         type=Path,
-        metavar="PATH",
-        help="a page (.html), or a folder for the page, its figures (PDF, SVG) and its tables",
     )
 
 

@@ -75,6 +75,7 @@ def all_named(name: str, names: Iterable[str]) -> list[str]:
     """The name as typed, or else those that differ least from it in case and punctuation."""
     names = list(names)
     keys: tuple[Callable[[str], str], ...] = (str, typing_key, spelling_key, simplified)
+    keys = keys if any(map(str.isalpha, name)) else keys[:1]  # 1.0 is not 10
     found = (
         [each for each in names if key(each) == wanted] for key in keys if (wanted := key(name))
     )

@@ -28,7 +28,7 @@ def parse_numbers(
     """The values, NaN where a cell is empty or wrong, and the cause for each wrong row.
 
     A point or a comma is the decimal mark. Where values can reach the thousands, '1,234' and
-    '1.234' are settled by the other cells of their column, then by the rest of their `table`.
+    '1.234' are settled by the other cells of their column, then by decimal commas in `table`.
     """
     codes, distinct = pd.factorize(cells)
     texts = distinct.tolist()
@@ -72,7 +72,8 @@ def _read(
     for cell in cells:
         text = _ungrouped(cell)
         if unclear := _EITHER_WAY.fullmatch(text):
-            mark, known = unclear[1], marks or elsewhere
+            # Points elsewhere prove nothing: programs write them whatever people type.
+            mark, known = unclear[1], marks or (elsewhere if "," in elsewhere else set())
             if may_be_thousands and known == {_OTHER_MARK[mark]}:
                 text = text.replace(mark, "")
             elif _cannot_tell(mark, marks, known, may_be_thousands):

@@ -4,24 +4,24 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from gsiqa.analysis.stats.bootstrap import Counts, PerDraw, SceneDraws
+from gsiqa.analysis.stats.bootstrap import Counts, Replicates, SceneBootstrap
 
 MIN_ROWS = 3
 """Two points always lie on a line."""
 
 
-def srcc(scores: np.ndarray, labels: np.ndarray, draws: SceneDraws) -> PerDraw:
+def srcc(scores: np.ndarray, labels: np.ndarray, draws: SceneBootstrap) -> Replicates:
     xx, xy, yy = draws.product_totals(_Order(scores, draws).rank, _Order(labels, draws).rank)
     return _ratio(xy, xx, yy)
 
 
-def plcc(scores: np.ndarray, labels: np.ndarray, draws: SceneDraws) -> PerDraw:
+def plcc(scores: np.ndarray, labels: np.ndarray, draws: SceneBootstrap) -> Replicates:
     x, y = scores - scores.mean(), labels - labels.mean()
 
-    def covariance(a: np.ndarray, b: np.ndarray) -> PerDraw:
+    def covariance(a: np.ndarray, b: np.ndarray) -> Replicates:
         return draws.mean(a * b) - draws.mean(a) * draws.mean(b)
 
-    def variance(a: np.ndarray) -> PerDraw:
+    def variance(a: np.ndarray) -> Replicates:
         # In a constant draw the subtraction leaves rounding noise, not zero.
         found = covariance(a, a)
         return np.where(found > 1e-13 * draws.mean(a * a), found, 0)
@@ -29,7 +29,7 @@ def plcc(scores: np.ndarray, labels: np.ndarray, draws: SceneDraws) -> PerDraw:
     return _ratio(covariance(x, y), variance(x), variance(y))
 
 
-def krcc(scores: np.ndarray, labels: np.ndarray, draws: SceneDraws) -> PerDraw:
+def krcc(scores: np.ndarray, labels: np.ndarray, draws: SceneBootstrap) -> Replicates:
     """Tau-b, from the numbers of tied and of discordant ordered pairs."""
     x, y = _Order(scores, draws), _Order(labels, draws)
     both = _Order(x.place * len(labels) + y.place, draws)
@@ -40,7 +40,7 @@ def krcc(scores: np.ndarray, labels: np.ndarray, draws: SceneDraws) -> PerDraw:
     return _ratio(untied - 2 * discordant, pairs - tied_x, pairs - tied_y)
 
 
-def within_scene_srcc(scores: np.ndarray, labels: np.ndarray, draws: SceneDraws) -> PerDraw:
+def within_scene_srcc(scores: np.ndarray, labels: np.ndarray, draws: SceneBootstrap) -> Replicates:
     return draws.mean_over_scenes(srcc_of_each(scores, labels, draws.scenes))
 
 
@@ -53,12 +53,12 @@ def srcc_of_each(scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray) -> 
     return _ratio(xy, xx * (sizes >= MIN_ROWS), yy)
 
 
-def _ratio(xy: PerDraw, xx: PerDraw, yy: PerDraw) -> PerDraw:
+def _ratio(xy: Replicates, xx: Replicates, yy: Replicates) -> Replicates:
     return np.clip(xy / np.sqrt(np.where(xx * yy > 0, xx * yy, np.nan)), -1, 1)
 
 
 class _Order:
-    def __init__(self, values: np.ndarray, draws: SceneDraws) -> None:
+    def __init__(self, values: np.ndarray, draws: SceneBootstrap) -> None:
         self.place = np.unique(values, return_inverse=True)[1]
         ones = np.ones(len(values), np.int32)
         self._rows_at = sparse.csr_array((ones, (self.place, draws.scenes)))
@@ -80,7 +80,7 @@ class _Inversions:
     in all higher bits, it is a 1 ahead of a 0.
     """
 
-    def __init__(self, position: np.ndarray, values: np.ndarray, draws: SceneDraws) -> None:
+    def __init__(self, position: np.ndarray, values: np.ndarray, draws: SceneBootstrap) -> None:
         self._rows, self._levels = len(values), []
         order = np.argsort(position)
         for bit in reversed(range(int(values.max()).bit_length())):

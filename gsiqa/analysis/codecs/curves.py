@@ -1,35 +1,36 @@
 """Rate against quality: each model's point, and each method against the anchor."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
 from natsort import natsorted, ns
 
-from gsiqa.analysis.rate_quality import LOW_OVERLAP, SHORT, Curve, bjontegaard
+from gsiqa.analysis.codecs import models
+from gsiqa.analysis.codecs.bjontegaard import LOW_OVERLAP, SHORT, Curve, bjontegaard
 from gsiqa.analysis.scores.headers import SETTINGS
-from gsiqa.analysis.scores.table import ScoreTable
+from gsiqa.analysis.scores.table import ScoreColumn, ScoreTable
 from gsiqa.analysis.stats import paired
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.io.tables.typeset import counted
 
 EVERY_SCENE, SOME_SCENES = "all", "only"
-MODEL = ["scene", "method", "size", *SETTINGS]
-"""Rows that agree in these are views of one model."""
 
 
 @dataclass(frozen=True)
-class Benchmark:
+class CodecScores:
     table: ScoreTable
     """The labels, if there are any, are among its scores."""
     quality: str
 
     @classmethod
-    def of(cls, table: ScoreTable, quality: str | None) -> Benchmark:
+    def of(cls, table: ScoreTable, quality: str | None, chosen: Iterable[str] = ()) -> CodecScores:
+        """`chosen` are the columns by which the user has already picked rows."""
         if label := table.headers.get("mos"):
-            directions = {**table.higher_is_better, label: table.labels_rise}
+            columns = {**table.columns, label: ScoreColumn(table.labels_rise)}
             scores = table.scores.assign(**{label: table.labels})
-            table = replace(table, scores=scores, higher_is_better=directions)
+            table = replace(table, scores=scores, columns=columns)
         if (quality := quality or label) is None:
             raise GsiqaError(
                 f"{table.name} has no MOS. Choose --quality among: {', '.join(table.scores)}."
@@ -49,7 +50,11 @@ class Benchmark:
                 f"The curves leave out {counted(len(lacking), 'row')} with no size or {quality}. "
                 f"The first is {lacking[0]}."
             )
-        return cls(table.where(rows["size"].notna()), quality)
+        table = models.with_distinct_scenes(table.where(rows["size"].notna()))
+        if table.headers.get("iteration") not in {table.headers[name] for name in chosen}:
+            table = models.at_last_iteration(table)
+        models.require_distinct_methods(table.rows)
+        return cls(table, quality)
 
     @property
     def sign(self) -> int:
@@ -59,20 +64,22 @@ class Benchmark:
     def methods(self) -> list[str]:
         return in_order(self.table.rows["method"])
 
-    def where(self, keep: pd.Series) -> Benchmark:
+    def where(self, keep: pd.Series) -> CodecScores:
         return replace(self, table=self.table.where(keep))
 
     def points(self) -> pd.DataFrame:
         """A row for each model, with the mean quality of its views and the fronts it is on."""
         rows = self.table.rows.assign(quality=self.table.scores[self.quality])
-        by_model = rows.dropna(subset="quality").groupby(MODEL)["quality"]
+        by_model = rows.dropna(subset="quality").groupby(models.MODEL)["quality"]
         points = by_model.agg(quality="mean", rows="size").reset_index()
         for column, keys in (("on_own_front", ["scene", "method"]), ("on_scene_front", ["scene"])):
             found = np.zeros(len(points), bool)
             for _, part in points.groupby(keys):
                 found[part.index] = self._curve(part).on_front()
             points[column] = found
-        return points.drop(columns=[name for name in SETTINGS if (points[name] == "").all()])
+        return points.drop(
+            columns=[name for name in (*SETTINGS, "iteration") if (points[name] == "").all()]
+        )
 
     def deltas(self, anchor: str, interpolation: str) -> pd.DataFrame:
         """Each other method in each scene, then its mean over the scenes that have a value."""

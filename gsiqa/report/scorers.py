@@ -5,8 +5,10 @@ import pandas as pd
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from gsiqa.analysis.findings import Findings
 from gsiqa.analysis.fusion.calibrate import METHODS
-from gsiqa.analysis.fusion.trial import Trial
+from gsiqa.analysis.fusion.findings import RIDGE_PAIRS
+from gsiqa.analysis.fusion.held_out import FusionTest
 from gsiqa.analysis.scores.table import ScoreTable
 from gsiqa.analysis.stats import paired
 from gsiqa.analysis.stats.bootstrap import MIN_SCENES
@@ -14,10 +16,9 @@ from gsiqa.analysis.stats.standings import standings
 from gsiqa.io.tables.typeset import Table
 from gsiqa.report import layouts, scorer_plots
 from gsiqa.report.document import Plot, Section
-from gsiqa.report.published import PRINTED
+from gsiqa.report.published import PAPERS, PRINTED
 from gsiqa.report.style import COLOURS, GREY, STYLE, short
 
-PAPERS = {"ieval15k": "3DGS-IEval-15K", "vbench": "3DGS-VBench"}
 MOST_PAIRS_DRAWN = 45
 
 
@@ -28,7 +29,7 @@ def correlation(table: ScoreTable, metrics: pd.DataFrame, paper: str | None) -> 
         layouts.overview("Correlations", metrics[column.isna()], printed),
         scorer_plots.ranking(metrics),
         *(layouts.breakdown(str(name), part) for name, part in metrics.groupby(column, sort=False)),
-        scorer_plots.scatters(table.scores, table.labels, table.label_name),
+        *map(scorer_plots.scatters, table.by_label()),
         *(layouts.not_run(printed, table.scorers) if printed else []),
         layouts.details("Every figure", metrics),
     ]
@@ -45,10 +46,11 @@ def comparison(pairs: pd.DataFrame, statistic: str) -> list[Section]:
         ]
     if len(pairs) <= MOST_PAIRS_DRAWN and pairs["difference"].count():
         sections.append(_differences(pairs, name))
-    return [*sections, _verdicts("Verdicts", pairs), _p1401(pairs)]
+    return [*sections, _paired_tests("Verdicts", pairs), _p1401(pairs)]
 
 
-def fusion(trial: Trial, metrics: pd.DataFrame, pairs: pd.DataFrame) -> list[Section]:
+def fusion(test: FusionTest, found: Findings) -> list[Section]:
+    metrics, pairs = found.table, found.side_tables[RIDGE_PAIRS]
     overall = metrics[metrics["subset"] == "all"]
     columns = {("", "Scorer"): overall["scorer"]}
     for figure, group in (("plcc", "Pearson"), ("srcc", "Spearman")):
@@ -56,9 +58,9 @@ def fusion(trial: Trial, metrics: pd.DataFrame, pairs: pd.DataFrame) -> list[Sec
         columns |= {(group, name): overall[figure + end] for end, name in ends.items()}
     ranked = {name: True for name in columns if name[1] in ("test rows", "mean of draws")}
     terms = [
-        {"fusion": name, **term.model_dump(), "offset": trial.fusions[name].offset}
+        {"fusion": name, **term.model_dump(), "offset": test.fusions[name].offset}
         for name in METHODS
-        for term in trial.fusions[name].terms
+        for term in test.fusions[name].terms
     ]
     formula = (
         "A term is weight × (metric − origin) / unit. A fusion is its offset plus the sum of its "
@@ -68,14 +70,14 @@ def fusion(trial: Trial, metrics: pd.DataFrame, pairs: pd.DataFrame) -> list[Sec
     return [
         _bars(overall),
         Table("Correlations", pd.DataFrame(columns), layouts.MARKS, 3, ranked),
-        _verdicts("Ridge against the others", pairs, best),
-        scorer_plots.scatters(trial.tested.scores, trial.tested.labels, trial.tested.label_name),
+        _paired_tests("Ridge against the others", pairs, best),
+        scorer_plots.scatters(test.tested),
         Table("Calibration", pd.DataFrame(terms), formula),
         layouts.details("Every figure", metrics),
     ]
 
 
-def _verdicts(title: str, pairs: pd.DataFrame, lead: str = "") -> Table:
+def _paired_tests(title: str, pairs: pd.DataFrame, lead: str = "") -> Table:
     names = {"a": "A", "b": "B", "value_a": "Of A", "value_b": "Of B", "difference": "A − B"}
     names |= {"low": "2.5%", "high": "97.5%", "verdict": "Verdict", "p": "p"}
     names |= {"p_corrected": "p, corrected", "n": "Rows", "scenes": "Scenes"}

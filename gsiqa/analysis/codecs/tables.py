@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from gsiqa.analysis.codecs import MODEL, Benchmark, in_order
+from gsiqa.analysis.codecs.curves import CodecScores, in_order
+from gsiqa.analysis.codecs.models import MODEL
 from gsiqa.analysis.stats import paired
 from gsiqa.io.tables.names import simplified
 from gsiqa.io.tables.typeset import Table
@@ -18,9 +19,9 @@ _PLACES = {name: place for place, name in enumerate(_DATA_SETS)}
 _DATA_SET_OF = {scene: name for name, scenes in _DATA_SETS.items() for scene in scenes.split()}
 
 
-def quality_and_size(benchmark: Benchmark) -> Table:
+def quality_and_size(codecs: CodecScores) -> Table:
     """Means over views, then over the scenes of each data set."""
-    table, rows = benchmark.table, benchmark.table.rows
+    table, rows = codecs.table, codecs.table.rows
     size = table.headers["size"]
     marked = (rows["subset"] == UNDISTORTED) | (rows["level"].str.casefold() == UNDISTORTED)
     pair = [rows["method"], rows["scene"]]
@@ -35,15 +36,15 @@ def quality_and_size(benchmark: Benchmark) -> Table:
     scenes = by_scene.groupby(["set", "method"]).size()
 
     rises = {**table.higher_is_better, size: False}
-    columns: dict[tuple[str, str], object] = {("", "Method"): benchmark.methods}
+    columns: dict[tuple[str, str], object] = {("", "Method"): codecs.methods}
     ranked: dict[tuple[str, str], bool] = {}
     digits, uneven = {}, False
     for name in sorted(in_order(keys[0]), key=lambda each: _PLACES.get(each, len(_PLACES))):
-        counts = scenes[name].reindex(benchmark.methods, fill_value=0)
+        counts = scenes[name].reindex(codecs.methods, fill_value=0)
         even = (counts == rows["scene"][keys[0] == name].nunique()).all()
         for column in values:
             header = (name, f"{column}{'↑' if rises[column] else '↓'}")
-            columns[header] = means.loc[name, column].reindex(benchmark.methods).to_numpy()
+            columns[header] = means.loc[name, column].reindex(codecs.methods).to_numpy()
             digits[header] = 2 if values[column].abs().max() > 1.5 else 4
             ranked |= {header: rises[column]} if even else {}
         if not even:
@@ -63,22 +64,22 @@ def by_data_set(summary: Table) -> list[pd.DataFrame]:
     return [pd.concat([frame["", "Method"].rename(name), frame[name]], axis=1) for name in names]
 
 
-def has_both_views(benchmark: Benchmark) -> bool:
-    return set(VIEWS) <= set(benchmark.table.rows["view"])
+def has_both_views(codecs: CodecScores) -> bool:
+    return set(VIEWS) <= set(codecs.table.rows["view"])
 
 
-def view_means(benchmark: Benchmark) -> pd.DataFrame:
+def view_means(codecs: CodecScores) -> pd.DataFrame:
     """`train` and `novel` for each model that has both."""
-    rows = benchmark.table.rows.assign(quality=benchmark.table.scores[benchmark.quality])
+    rows = codecs.table.rows.assign(quality=codecs.table.scores[codecs.quality])
     means = rows.groupby([*MODEL, "view"])["quality"].mean().unstack("view")
     return means[list(VIEWS)].dropna().reset_index()
 
 
-def views(benchmark: Benchmark, anchor: str | None, interpolation: str) -> pd.DataFrame:
+def views(codecs: CodecScores, anchor: str | None, interpolation: str) -> pd.DataFrame:
     """For each method: both means, their paired gap, and the BD-rate on each kind of view."""
-    by_scene = view_means(benchmark).groupby(["method", "scene"])[list(VIEWS)].mean()
+    by_scene = view_means(codecs).groupby(["method", "scene"])[list(VIEWS)].mean()
     records = []
-    for method in benchmark.methods:
+    for method in codecs.methods:
         own = by_scene[by_scene.index.get_level_values("method") == method]
         gaps = own["novel"] - own["train"]
         low, high = paired.mean_interval(gaps.to_numpy())
@@ -88,7 +89,7 @@ def views(benchmark: Benchmark, anchor: str | None, interpolation: str) -> pd.Da
     if anchor is None:
         return table
     for view in VIEWS:
-        deltas = benchmark.where(benchmark.table.rows["view"] == view).deltas(anchor, interpolation)
+        deltas = codecs.where(codecs.table.rows["view"] == view).deltas(anchor, interpolation)
         means = deltas.drop_duplicates("method", keep="last").set_index("method")
         table[f"bd_rate_{view}"] = table["method"].map(means["bd_rate"])
     return table

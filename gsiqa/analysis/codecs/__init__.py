@@ -1,0 +1,1 @@
+"""Compression methods by size and quality."""

@@ -1,0 +1,53 @@
+"""Where findings are written. Every path is checked before the work, and none is an input."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from gsiqa.analysis.findings import Findings
+from gsiqa.errors import GsiqaError
+from gsiqa.io.run_files import PREDICTIONS, protect
+from gsiqa.io.tables.endings import table_path
+from gsiqa.io.tables.typeset import write_table
+lazy from gsiqa.report.document import Document, Section
+
+type Paths = str | Path | Iterable[str | Path] | None
+
+
+def paths(given: Paths) -> list[Path]:
+    several = [given] if isinstance(given, str | os.PathLike) else () if given is None else given
+    return list(dict.fromkeys(Path(each).expanduser() for each in several))
+
+
+@dataclass(frozen=True)
+class Outputs:
+    tables: list[Path]
+    reports: list[Path]
+    taken: list[Path]
+    """What is read, and the other files that are written."""
+
+    @classmethod
+    def of(
+        cls, inputs: Sequence[object], out: Paths, report: Paths, others: Sequence[Path] = ()
+    ) -> Outputs:
+        read = [p / PREDICTIONS if p.is_dir() else p for p in inputs if isinstance(p, Path)]
+        tables, reports = list(map(table_path, paths(out))), paths(report)
+        protect(read, [*tables, *others, *(Document.page_of(path) for path in reports)])
+        if twice := {path.resolve() for path in tables} & {path.resolve() for path in others}:
+            raise GsiqaError(
+                f"{twice.pop()} is named for two different results. Give each its own."
+            )
+        return cls(tables, reports, [*read, *tables, *others])
+
+    def deliver(self, found: Findings, sections: Callable[[], list[Section]]) -> pd.DataFrame:
+        """`sections` is called only for a report, which spares the rest Matplotlib's start."""
+        frame = found.frame()
+        for path in self.tables:
+            write_table(path, frame)
+        if self.reports:
+            page = Document(found.title, found.facts, frame.attrs["notes"], sections())
+            frame.attrs["reports"] = [str(page.write(path, self.taken)) for path in self.reports]
+        return frame
