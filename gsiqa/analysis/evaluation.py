@@ -58,7 +58,7 @@ def evaluate(manifest: Manifest, scored: Sequence[Scored]) -> Results:
     """A scorer that has learned a further score is judged against that label too."""
     rows, found = manifest.rows, score_columns(scored, manifest.higher_is_better)
     parts = list(manifest.labels())[1:]
-    columns, further, notes = {}, {}, []
+    columns, further, notes = {}, {}, list[str]()
     for each in scored:
         flag, overlap = _overlap(each, rows) or ("", "")
         notes += filter(None, [overlap, _failures(each, rows)])
