@@ -7,9 +7,21 @@ import pandas as pd
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from gsiqa.report.document import Plot
+from gsiqa.io.tables.typeset import Table
+from gsiqa.report.document import Document, Plot
 from gsiqa.report.style import COLOURS, GREY, STYLE
 from gsiqa.splat.camera import Camera
+from gsiqa.study.viewpoints.selection import Viewpoints
+
+
+def viewpoints_report(chosen: Viewpoints) -> Document:
+    cameras, held, table = chosen.among.cameras, chosen.held_out, chosen.table
+    # The numbers mark its rows in the plot, where names would run into each other.
+    numbered = table.set_axis(range(1, len(table) + 1)).reset_index(names="number")
+    caption = "score is the mean of the four criteria; represents is the size of a view's cluster."
+    sections = (camera_plot(cameras, held, table), Table("Viewpoints", numbered, caption))
+    facts = {"File": str(chosen.among.path), "Cameras": f"{len(cameras)}, {len(held)} held out"}
+    return Document("Viewpoints", facts, chosen.notes, sections)
 
 
 @rc_context(STYLE)
@@ -43,11 +55,6 @@ def camera_plot(
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     caption = "Along the rig's own principal axes. Lines show where the cameras look."
     return Plot("Cameras", figure, caption)
-
-
-def numbered(table: pd.DataFrame) -> pd.DataFrame:
-    """With the numbers that mark its rows in a plot, where names would run into each other."""
-    return table.set_axis(range(1, len(table) + 1)).reset_index(names="number")
 
 
 def _in_own_axes(cameras: list[Camera]) -> tuple[np.ndarray, np.ndarray]:

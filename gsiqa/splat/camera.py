@@ -1,5 +1,6 @@
 """Pinhole cameras with COLMAP's axes: x right, y down, z forward."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,6 +8,7 @@ from jaxtyping import Float
 from numpy.typing import ArrayLike
 
 NEAR = 0.2
+NOT_IDEAL = "Lens distortion and off-centre principal points are ignored, as in the original 3DGS."
 
 
 @dataclass(frozen=True)
@@ -51,3 +53,13 @@ class Camera:
         # A downscaled photograph keeps its whole view although its height was rounded.
         zoom_y = height / self.height if abs(height - exact) <= 1 else zoom
         return replace(self, fx=self.fx * zoom, fy=self.fy * zoom_y, width=width, height=height)
+
+
+@dataclass(frozen=True)
+class CameraList:
+    """One file's cameras, under the names that it gives them."""
+
+    cameras: list[tuple[str, Camera]]
+    notes: Sequence[str] = ()
+    ids: Sequence[int] = ()
+    held_out: frozenset[str] | None = None

@@ -1,7 +1,6 @@
 """Read any tool's cameras, under names that are the same in every format."""
 
 import json
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -11,9 +10,10 @@ import numpy as np
 from pydantic import ValidationError
 
 from gsiqa.errors import GsiqaError
-from gsiqa.io.suffixes import IMAGE_SUFFIXES, without_suffix
+from gsiqa.io.file_names import FileNames, plain_name
 from gsiqa.splat import camera_json, colmap
-from gsiqa.splat.camera import Camera
+from gsiqa.splat.camera import Camera, CameraList
+from gsiqa.splat.cfg_args import CfgArgs, read_cfg_args
 
 MAX_CAMERAS = 20_000
 MAX_JSON_MEGABYTES = 100
@@ -24,7 +24,8 @@ _PLACES = (
     BLENDER_FILES[0],
     *(f"{at}images.{kind}" for at in ("", "0/", "sparse/0/", "sparse/") for kind in ("bin", "txt")),
 )
-_NOT_IDEAL = "Lens distortion and off-centre principal points are ignored, as in the original 3DGS."
+_FIRST_APPLIED = ((0, 1, 0, 0), (1, 0, 0, 0), (0, 0, -1, 0))
+"""What nerfstudio did to COLMAP's world before it began to record that."""
 
 
 @dataclass(frozen=True)
@@ -32,22 +33,30 @@ class CameraSet:
     path: Path
     cameras: dict[str, Camera]
     """In the file's order. A name has no extension, and no folder that all names share."""
-    held_out: frozenset[str] | None = None
-    """Where the files themselves say so."""
+    numbered: tuple[str, ...]
+    """The names as nerfstudio orders them: by COLMAP's ids, or else by name."""
     notes: tuple[str, ...] = ()
     """What matters when rendering through these cameras."""
+    held_out: frozenset[str] | None = None
+    """None where no file says which views the splat was not trained on."""
+    split_by: Path | str = "the camera files"
+    trained_with: CfgArgs | None = None
+    applied_transform: np.ndarray | None = None
+    """From COLMAP's world to this file's, where nerfstudio wrote it."""
+    applied_scale: float = 1
 
-
-def plain_name(name: str) -> str:
-    name = unicodedata.normalize("NFC", name.strip()).replace("\\", "/").removeprefix("./")
-    return without_suffix(name, (*IMAGE_SUFFIXES, ".exr"))
+    @property
+    def is_dataset(self) -> bool:
+        """A trainer's input, and not its output or a path made for its splat."""
+        return self.path.suffix.lower() != ".json" or self.path.name.startswith("transforms")
 
 
 def read_cameras(path: Path) -> CameraSet:
     try:
         path = _located(path)
         with np.errstate(all="ignore"):
-            return _read_json(path) if path.suffix.lower() == ".json" else _read_colmap(path)
+            is_json = path.suffix.lower() == ".json"
+            return _read_json(path) if is_json else _named(path, colmap.read_model(path))
     except ValidationError as error:
         first = error.errors()[0]
         place = ", ".join(f"entry {p + 1}" if isinstance(p, int) else p for p in first["loc"])
@@ -72,30 +81,36 @@ def _located(path: Path) -> Path:
     raise ValueError("it is neither a JSON file nor part of a COLMAP model")
 
 
-def _read_colmap(path: Path) -> CameraSet:
-    cameras, ideal = colmap.read_model(path)
-    return _named(path, cameras, None, [] if ideal else [_NOT_IDEAL])
-
-
 def _read_json(path: Path) -> CameraSet:
-    pair = [path.with_name(name) for name in BLENDER_FILES]
-    is_pair = path == pair[0] and pair[1].is_file()
-    cameras, held_out, notes = [], None, {}
-    for file in pair if is_pair else [path]:
-        if file.stat().st_size > MAX_JSON_MEGABYTES * 1e6:
-            raise ValueError(f"it is larger than {MAX_JSON_MEGABYTES} MB")
-        content = json.loads(file.read_bytes())
-        if not isinstance(content, dict):
-            cameras += camera_json.listed_cameras(content)
-            continue
-        transforms = camera_json.Transforms.model_validate(content)
-        found, ideal, sized = camera_json.framed_cameras(transforms, file.parent)
-        cameras += found
-        held_out = [name for name, _ in found] if is_pair else transforms.test_filenames
-        side = camera_json.BLENDER_SIDE
-        notes[_NOT_IDEAL] = not ideal
-        notes[f"{path} gives no size, so Blender's {side}×{side} is assumed."] = not sized
-    return _named(path, cameras, held_out, [note for note, holds in notes.items() if holds])
+    if not isinstance(content := _json(path), dict):
+        options = read_cfg_args(path.parent) if path.name == _PLACES[0] else None
+        return _named(path, camera_json.listed_cameras(content, options))
+    transforms = camera_json.Transforms.model_validate(content)
+    listed = camera_json.framed_cameras(transforms, path)
+    trained, held = transforms.train_filenames, transforms.val_filenames + transforms.test_filenames
+    if path.name == BLENDER_FILES[0] and (other := path.with_name(BLENDER_FILES[1])).is_file():
+        tests = camera_json.Transforms.model_validate(_json(other))
+        tested = camera_json.framed_cameras(tests, other).cameras
+        listed, held = replace(listed, cameras=listed.cameras + tested), list(dict(tested))
+    found = _named(path, listed)
+    known = FileNames(found.cameras, folders=True)
+    trained_names, held_names = (frozenset(known.pair(n, path).values()) for n in (trained, held))
+    if trained_names or held_names:
+        untrained = frozenset(found.cameras) - trained_names if trained_names else held_names
+        found = replace(found, held_out=untrained)
+    is_early = path.name == _PLACES[1] and (path.parent / "colmap/sparse/0").is_dir()
+    if applied := transforms.applied_transform or is_early * _FIRST_APPLIED:
+        matrix = np.array([*applied[:3], (0, 0, 0, 1)], float)
+        if not np.allclose(matrix[:3, :3].T @ matrix[:3, :3], np.eye(3), atol=0.02):
+            raise ValueError("its applied_transform is not a rotation")
+        found = replace(found, applied_transform=matrix)
+    return replace(found, applied_scale=transforms.applied_scale)
+
+
+def _json(path: Path) -> object:
+    if path.stat().st_size > MAX_JSON_MEGABYTES * 1e6:
+        raise ValueError(f"it is larger than {MAX_JSON_MEGABYTES} MB")
+    return json.loads(path.read_bytes())
 
 
 def _shared_folder(paths: list[str]) -> str:
@@ -103,23 +118,22 @@ def _shared_folder(paths: list[str]) -> str:
     return "/".join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels))
 
 
-def _named(
-    path: Path, cameras: list[tuple[str, Camera]], held_out: list[str] | None, notes: list[str]
-) -> CameraSet:
+def _named(path: Path, listed: CameraList) -> CameraSet:
+    cameras = listed.cameras
     if not 0 < len(cameras) <= MAX_CAMERAS:
         raise ValueError(f"it holds {len(cameras):,} cameras, and not 1 to {MAX_CAMERAS:,}")
     paths = [plain_name(name) for name, _ in cameras]
     folder = _shared_folder(paths)
-    totals, seen, named, held = Counter(paths), Counter[str](), {}, set()
-    wanted = set(map(plain_name, held_out or ()))
+    totals, seen, named = Counter(paths), Counter[str](), {}
     for whole, (_, camera) in zip(paths, cameras, strict=True):
         name = whole.removeprefix(f"{folder}/")
         seen[whole] += 1
         # cameras.json drops the folders that tell the cameras of a rig apart.
         name += f"#{seen[whole]}" if totals[whole] > 1 else ""
         named[name] = _checked(name, camera)
-        held |= {name} if whole in wanted else set()
-    return CameraSet(path, named, frozenset(held) or None, tuple(notes))
+    keys = listed.ids or [name.split("/") for name, _ in cameras]
+    numbered = tuple(name for _, name in sorted(zip(keys, named, strict=True)))
+    return CameraSet(path, named, numbered, tuple(listed.notes), listed.held_out)
 
 
 def _checked(name: str, camera: Camera) -> Camera:

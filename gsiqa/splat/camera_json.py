@@ -9,13 +9,15 @@ from typing import Annotated, Any
 
 import numpy as np
 from PIL import Image
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, TypeAdapter
 
 from gsiqa.io.files import write_text
-from gsiqa.splat.camera import NEAR, Camera
+from gsiqa.splat.camera import NEAR, NOT_IDEAL, Camera, CameraList
+from gsiqa.splat.cfg_args import CfgArgs
 
 BLENDER_SIDE = 800
 _Angle = Annotated[float, Field(gt=0, lt=math.pi)]
+_MatrixRow = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
 _Triple = tuple[float, float, float]
 
 
@@ -51,21 +53,33 @@ class _Frame(_Lens):
 
 class Transforms(_Lens):
     frames: list[_Frame]
-    test_filenames: list[str] | None = None
+    train_filenames: list[str] = []
+    val_filenames: list[str] = []
+    test_filenames: list[str] = []
+    applied_transform: list[_MatrixRow] | None = Field(None, min_length=3, max_length=4)
+    applied_scale: FiniteFloat = Field(1, gt=0)
 
 
-def listed_cameras(content: Any) -> list[tuple[str, Camera]]:
+def listed_cameras(content: Any, options: CfgArgs | None) -> CameraList:
     entries = TypeAdapter(list[_Listed]).validate_python(content)
     names = [entry.img_name for entry in entries]
+    held_out = None
     if names and re.fullmatch(r"r_\d+", names[0]) and names.count(names[0]) == 2:
-        # A Blender scene: test cameras come first, and the names start again for training.
-        tests = names.index(names[0], 1)
-        names = [f"{'test' if i < tests else 'train'}/{name}" for i, name in enumerate(names)]
+        # A Blender scene, whose names start again. Only --eval puts the test cameras first.
+        second = names.index(names[0], 1)
+        trained_on_all = options.eval is False if options else (second, len(names)) == (100, 300)
+        splits = ("train", "test") if trained_on_all else ("test", "train")
+        names = [f"{splits[i >= second]}/{name}" for i, name in enumerate(names)]
+        held_out = frozenset(() if trained_on_all else names[:second])
     cameras = (
         Camera(np.array(e.position), np.array(e.rotation), e.fx, e.fy, e.width, e.height, e.near)
         for e in entries
     )
-    return list(zip(names, cameras, strict=True))
+    named = list(zip(names, cameras, strict=True))
+    if options and options.train_test_exp:
+        # Such a run lists its test cameras again among those for training.
+        named = list(dict(named).items())
+    return CameraList(named, held_out=held_out)
 
 
 def write_cameras(path: Path, cameras: Mapping[str, Camera]) -> None:
@@ -76,15 +90,12 @@ def write_cameras(path: Path, cameras: Mapping[str, Camera]) -> None:
     write_text(path, json.dumps(entries, default=np.ndarray.tolist))
 
 
-def framed_cameras(
-    transforms: Transforms, folder: Path
-) -> tuple[list[tuple[str, Camera]], bool, bool]:
-    """The cameras, whether all are centred pinholes, and whether their sizes are known."""
+def framed_cameras(transforms: Transforms, path: Path) -> CameraList:
     cameras, ideal, sized = [], True, True
     shared = transforms.model_dump(include=set(_Lens.model_fields))
     for frame in transforms.frames:
         lens = _Lens(**shared | frame.model_dump(exclude_none=True))
-        size = (lens.w, lens.h) if lens.w and lens.h else _size_of(folder / frame.file_path)
+        size = (lens.w, lens.h) if lens.w and lens.h else _size_of(path.parent / frame.file_path)
         width, height = size or (BLENDER_SIDE, BLENDER_SIDE)
         if lens.fl_x:
             fx = lens.fl_x
@@ -100,7 +111,8 @@ def framed_cameras(
         axes = pose[:, :3] * (1, -1, -1)
         camera = Camera(pose[:, 3], axes, fx, lens.fl_y or fx, width, height)
         cameras.append((frame.file_path, camera))
-    return cameras, ideal, sized
+    assumed = f"{path} gives no size, so Blender's {BLENDER_SIDE}×{BLENDER_SIDE} is assumed."
+    return CameraList(cameras, [NOT_IDEAL] * (not ideal) + [assumed] * (not sized))
 
 
 def _size_of(picture: Path) -> tuple[int, int] | None:

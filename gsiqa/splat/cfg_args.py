@@ -10,6 +10,8 @@ from gsiqa.errors import GsiqaError
 
 NAME = "cfg_args"
 MAX_BYTES = 1 << 16
+WIDEST = 1600
+"""3DGS shrinks wider pictures to this, unless it is told a resolution."""
 LEVELS = 4
 """A run's splats and renders lie at most this many folders below it."""
 
@@ -28,6 +30,8 @@ class CfgArgs(BaseModel):
     train_test_exp: bool | None = None
     """Whether the left halves of the test views were trained on too."""
     source_path: str | None = None
+    images: str | None = None
+    """The photographs' folder. Those in `images_4` are a quarter of the cameras' size."""
     resolution: int | None = None
     """1, 2, 4 or 8 divides the size, −1 shrinks to 1,600 wide, and any other is the width."""
     antialiasing: bool | None = None
@@ -37,6 +41,17 @@ class CfgArgs(BaseModel):
     @property
     def background(self) -> str | None:
         return {True: "white", False: "black", None: None}[self.white_background]
+
+
+def training_size(width: int, height: int, options: CfgArgs | None) -> tuple[int, int]:
+    """The size at which 3DGS draws a camera, which cameras.json does not record."""
+    if options and (shrunk := re.fullmatch(r"images_([248])/?", options.images or "")):
+        width, height = (int(side / int(shrunk[1]) + 0.5) for side in (width, height))
+    resolution = (options and options.resolution) or -1
+    if resolution in (1, 2, 4, 8, 16, 32, 64):
+        return max(1, round(width / resolution)), max(1, round(height / resolution))
+    divisor = width / (resolution if resolution > 0 else min(width, WIDEST))
+    return max(1, int(width / divisor)), max(1, int(height / divisor))
 
 
 def read_cfg_args(run: Path) -> CfgArgs | None:

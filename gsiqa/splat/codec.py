@@ -5,14 +5,12 @@ from functools import cache
 
 import numpy as np
 from jaxtyping import Float
-from scipy.cluster.vq import vq
-from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from gsiqa.runtime.seeds import generator_for
-from gsiqa.splat.coded import CodedModel, Quantised
-from gsiqa.splat.distort import FIT_SAMPLES, fit_codebook, significance, survivors
+from gsiqa.splat.coded import CodedModel
 from gsiqa.splat.gaussians import Gaussians
+from gsiqa.splat.quantise import quantise, significance, survivors
 
 
 @dataclass(frozen=True)
@@ -31,11 +29,11 @@ class Codec:
         self.gaussians, self.weights = gaussians, _seen_from_the_middle(gaussians)
         self.sizes, shapes, rotations = _longest_axis_first(gaussians)
         colours = gaussians.harmonics.reshape(len(gaussians), -1)
-        self._vectors = {"shapes": shapes, "rotations": rotations, "colours": colours}
+        vectors = {"shapes": shapes, "rotations": rotations, "colours": colours}
         # A draw without replacement in proportion to weight: codes go where they are seen.
         luck = generator_for("codec", seed).exponential(size=len(gaussians))
-        self._drawn = np.argsort(-self.weights / luck, kind="stable")
-        self._quantised = cache(self._quantise)
+        drawn = np.argsort(-self.weights / luck, kind="stable")
+        self._quantised = cache(lambda name, size: quantise(vectors[name], size, drawn))
 
     def encode(self, setting: Setting) -> CodedModel:
         kept = survivors(self.weights, setting.prune)
@@ -46,18 +44,9 @@ class Codec:
             self._quantised("shapes", setting.shape_codes).take(kept),
             self._quantised("rotations", setting.shape_codes).take(kept),
             self._quantised("colours", setting.color_codes).take(kept),
+            self.gaussians.antialiasing,
+            self.gaussians.up,
         )
-
-    def _quantise(self, name: str, size: int) -> Quantised:
-        vectors = self._vectors[name]
-        if size >= len(vectors):
-            return Quantised(vectors, np.arange(len(vectors)))
-        codes = fit_codebook(vectors[self._drawn[: max(FIT_SAMPLES, 4 * size)]], size)
-        if vectors.shape[1] <= 4:
-            return Quantised(codes, KDTree(codes).query(vectors)[1])
-        # SciPy holds every distance at once, which for a whole scene is gigabytes.
-        parts = np.array_split(vectors, -(-len(vectors) // 1024))
-        return Quantised(codes, np.concatenate([vq(part, codes)[0] for part in parts]))
 
 
 def _seen_from_the_middle(gaussians: Gaussians) -> Float[np.ndarray, " n"]:

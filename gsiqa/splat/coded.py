@@ -8,32 +8,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from jaxtyping import Float, Integer
+from jaxtyping import Float
 from pydantic import BaseModel, Field, ValidationError
 from scipy.spatial import KDTree
 
 from gsiqa.io.files import atomic_write
-from gsiqa.splat.gaussians import Gaussians, check_count
+from gsiqa.splat.gaussians import COEFFICIENTS, Gaussians, check_count
+from gsiqa.splat.quantise import Quantised
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Adds anti-aliasing, the upward axis, doubles, degree 4 and opacities above 1."""
 MAX_CODES = 2**16
 SIZE_STEP = 1 / 16
 """Sizes are stored in steps of this much of their logarithm."""
 POSITION_STEP = 1 / 16
 """Positions are stored in steps of this share of the median size."""
 OPACITY_LEVELS = 63
-
-
-@dataclass(frozen=True)
-class Quantised:
-    """Vectors as a codebook, and each vector's place in it."""
-
-    codes: Float[np.ndarray, "size d"]
-    indices: Integer[np.ndarray, " n"]
-
-    def take(self, kept: np.ndarray) -> Quantised:
-        used, indices = np.unique(self.indices[kept], return_inverse=True)
-        return Quantised(self.codes[used], indices)
 
 
 @dataclass(frozen=True)
@@ -46,6 +36,8 @@ class CodedModel:
     """The three standard deviations over the size."""
     rotations: Quantised
     colours: Quantised
+    antialiasing: float | None = None
+    up: str | None = None
 
 
 class _Header(BaseModel):
@@ -53,6 +45,8 @@ class _Header(BaseModel):
     count: int = Field(ge=0)
     step: float
     codebooks: dict[str, tuple[int, int]]
+    antialiasing: float | None = Field(None, ge=0, le=100)
+    up: str | None = Field(None, pattern="^-?[xyz]$")
 
 
 def write(path: Path, model: CodedModel) -> None:
@@ -65,15 +59,21 @@ def write(path: Path, model: CodedModel) -> None:
     arrays = {
         "positions": (moves << 1 ^ moves >> 63).astype("<u8"),
         "sizes": np.rint(np.log(sizes[order]) / SIZE_STEP).astype("<i2"),
-        "opacities": np.rint(model.opacities[order] * OPACITY_LEVELS).astype("u1"),
+        "opacities": np.rint(model.opacities[order] * OPACITY_LEVELS).clip(0, 255).astype("u1"),
     }
     books = {"shapes": model.shapes, "rotations": model.rotations, "colours": model.colours}
     for name, book in books.items():
         arrays[name] = book.indices[order].astype("<u2")
         arrays[f"{name}_codes"] = book.codes.clip(-6e4, 6e4).astype("<f2")
-    shapes = {name: book.codes.shape for name, book in books.items()}
-    header = _Header(format_version=FORMAT_VERSION, count=len(order), step=step, codebooks=shapes)
-    members = {"header.json": header.model_dump_json().encode()}
+    header = _Header(
+        format_version=_oldest_format(model),
+        count=len(order),
+        step=step,
+        codebooks={name: book.codes.shape for name, book in books.items()},
+        antialiasing=model.antialiasing,
+        up=model.up,
+    )
+    members = {"header.json": header.model_dump_json(exclude_none=True).encode()}
     for name, array in arrays.items():
         # Byte planes: high bytes are much alike, and deflate well side by side.
         members[name] = np.ascontiguousarray(array).view("u1").reshape(len(array), -1).T.tobytes()
@@ -94,13 +94,20 @@ def read(path: Path) -> Gaussians:
         raise ValueError("it is cut short or damaged") from error
 
 
+def _oldest_format(model: CodedModel) -> int:
+    """So that a study which goes on after an upgrade gets the files that it would have got."""
+    plain = (model.antialiasing, model.up, model.means.itemsize) == (None, None, 4)
+    fits = model.opacities.max() <= 1 and model.colours.codes.shape[1] <= 48
+    return 1 if plain and fits else FORMAT_VERSION
+
+
 def _read_header(archive: zipfile.ZipFile) -> _Header:
     with archive.open("header.json") as file:
         fields = json.loads(file.read(4096))
-    if fields["format_version"] != FORMAT_VERSION:
+    if fields["format_version"] not in range(1, FORMAT_VERSION + 1):
         raise ValueError(
             f"its format is version {fields['format_version']}, and this gsiqa reads "
-            f"version {FORMAT_VERSION}"
+            f"versions up to {FORMAT_VERSION}"
         )
     header = _Header.model_validate(fields)
     check_count(header.count)
@@ -123,10 +130,17 @@ def _decoded(archive: zipfile.ZipFile, header: _Header) -> Gaussians:
 
     folded = array("positions", "<u8", header.count, 3).astype(np.int64)
     sizes = np.exp(array("sizes", "<i2", header.count) * SIZE_STEP)
+    means = np.cumsum(folded >> 1 ^ -(folded & 1), axis=0) * header.step
+    opacities = array("opacities", "u1", header.count) / OPACITY_LEVELS
+    if header.format_version == 1:
+        means, opacities = means.astype(np.float32), opacities.clip(max=1)
+    colours = looked_up("colours", *(3 * count for count in COEFFICIENTS))
     return Gaussians(
-        means=np.cumsum(folded >> 1 ^ -(folded & 1), axis=0) * header.step,
+        means=means,
         scales=sizes[:, None] * looked_up("shapes", 3),
         rotations=looked_up("rotations", 4),
-        opacities=array("opacities", "u1", header.count).clip(max=OPACITY_LEVELS) / OPACITY_LEVELS,
-        harmonics=looked_up("colours", 3, 12, 27, 48).reshape(header.count, -1, 3),
+        opacities=opacities,
+        harmonics=colours.reshape(header.count, -1, 3),
+        antialiasing=header.antialiasing,
+        up=header.up,
     )

@@ -18,6 +18,7 @@ AXES = {
 COLMAP_UP = "-y"
 NARROWER_FOV_DEGREES = 40
 ELEVATION_DEGREES = 15
+SAMPLE = 200_000
 FAR = 4
 """In median distances from the middle."""
 MOST_FLOATERS = 0.05
@@ -52,9 +53,9 @@ class Orbit:
         ]
 
 
-def around_gaussians(gaussians: Gaussians, width: int, height: int, up: str = COLMAP_UP) -> Orbit:
+def around_gaussians(gaussians: Gaussians, width: int, height: int, up: str | None = None) -> Orbit:
     """An object is seen whole, and a scene with far surroundings from within. Floaters are not."""
-    sample = gaussians.take(np.arange(0, len(gaussians), -(-len(gaussians) // 200_000)))
+    sample = gaussians.sample(SAMPLE)
     means, weights = sample.means.astype(float), sample.opacities.astype(float) + 1e-6
     target = _quantile(means, weights, 0.5)
     radii = np.linalg.norm(means - target, axis=1)
@@ -67,7 +68,8 @@ def around_gaussians(gaussians: Gaussians, width: int, height: int, up: str = CO
         reach = np.linalg.norm(means - target, axis=1) + 2 * sample.scales.max(axis=1)
         distance = 1.1 * _quantile(reach, weights, 0.995).clip(min=1e-6) / math.sin(half_fov)
     fov = 2 * math.degrees(math.atan(math.tan(half_fov) * width / min(width, height)))
-    return Orbit(target, AXES[up], float(distance), ELEVATION_DEGREES, fov, width, height)
+    upward = AXES[up or gaussians.up or COLMAP_UP]
+    return Orbit(target, upward, float(distance), ELEVATION_DEGREES, fov, width, height)
 
 
 def among_cameras(cameras: Sequence[Camera]) -> Orbit:

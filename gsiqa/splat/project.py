@@ -7,12 +7,10 @@ from jaxtyping import Float32
 from numba import njit
 
 from gsiqa.splat.camera import Camera
-from gsiqa.splat.gaussians import Gaussians
+from gsiqa.splat.gaussians import DILATION, Gaussians
 from gsiqa.splat.harmonics import fill_basis
 
 MIN_ALPHA = 1 / 255
-DILATION = 0.3
-"""Variance in pixels² added on the screen, so that no Gaussian falls between pixels."""
 
 X, Y, CONIC_XX, CONIC_XY, CONIC_YY, OPACITY, RED, GREEN, BLUE, REACH_X, REACH_Y, DEPTH = range(12)
 
@@ -32,6 +30,7 @@ def project(gaussians: Gaussians, camera: Camera) -> Float32[np.ndarray, "visibl
         camera.width,
         camera.height,
         float(camera.near),
+        float(gaussians.antialiasing or 0),
     )
     # Positive floats sort as their bits do; the index breaks ties the same way on every machine.
     keys = splats[:, DEPTH].view(np.uint32).astype(np.int64) << 32 | np.arange(len(splats))
@@ -79,9 +78,11 @@ def _project(
     width: int,
     height: int,
     near: float,
+    antialiasing: float,
 ) -> np.ndarray:
     splats = np.empty((len(means), 12), np.float32)
-    basis = np.empty(16, np.float32)
+    basis = np.empty(max(16, harmonics.shape[1]), np.float32)
+    dilation = antialiasing or DILATION
     # The linearised projection blows up far outside the view, so its slope is clamped there.
     limit_x, limit_y = 0.65 * width / fx, 0.65 * height / fy
     count = 0
@@ -96,19 +97,25 @@ def _project(
         row_y = _jacobian_row(axes, 1, min(limit_y, max(-limit_y, slope_y)), fy / depth)
         u0, u1, u2 = _along_axes(row_x, rotations[i], scales[i])
         v0, v1, v2 = _along_axes(row_y, rotations[i], scales[i])
-        xx = u0 * u0 + u1 * u1 + u2 * u2 + DILATION
-        yy = v0 * v0 + v1 * v1 + v2 * v2 + DILATION
+        xx, yy = u0 * u0 + u1 * u1 + u2 * u2, v0 * v0 + v1 * v1 + v2 * v2
         xy = u0 * v0 + u1 * v1 + u2 * v2
+        undilated = max(xx * yy - xy * xy, 0.0)
+        xx, yy = xx + dilation, yy + dilation
+        inverse, opacity = 1 / (xx * yy - xy * xy), opacities[i]
+        if antialiasing:
+            # The filter spreads a Gaussian's light, and adds none.
+            opacity *= math.sqrt(undilated * inverse)
+            if opacity <= MIN_ALPHA:
+                continue
 
         x, y = fx * slope_x + (width - 1) / 2, fy * slope_y + (height - 1) / 2
-        extent = 2 * math.log(opacities[i] / MIN_ALPHA)
+        extent = 2 * math.log(opacity / MIN_ALPHA)
         reach_x, reach_y = math.sqrt(extent * xx), math.sqrt(extent * yy)
         if x < -reach_x or y < -reach_y or x - reach_x > width - 1 or y - reach_y > height - 1:
             continue
 
         splat = splats[count]
-        inverse = 1 / (xx * yy - xy * xy)
-        splat[X], splat[Y], splat[DEPTH], splat[OPACITY] = x, y, depth, opacities[i]
+        splat[X], splat[Y], splat[DEPTH], splat[OPACITY] = x, y, depth, opacity
         splat[CONIC_XX], splat[CONIC_YY] = yy * inverse, xx * inverse
         splat[CONIC_XY] = -xy * inverse
         splat[REACH_X], splat[REACH_Y] = reach_x, reach_y

@@ -1,8 +1,9 @@
-"""A study's folder: its table of stimuli, and what each scene was shot with.
+"""A study's folder: its table of stimuli, and what each scene was drawn with.
 
 Votes refer to these files by name, so nothing that the table lists is ever made anew differently.
 """
 
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,16 +12,18 @@ from typing import Literal
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
-from gsiqa.datasets.codec_levels import CodecLevel
+from gsiqa.datasets.codec_levels import OWN_CODEC, CodecLevel
 from gsiqa.errors import GsiqaError, unknown
 from gsiqa.io.files import locked, write_text
 from gsiqa.io.tables.read import read_table
 from gsiqa.io.tables.write import write_csv
+from gsiqa.runtime.progress import say
 from gsiqa.splat.camera_files import read_cameras
 from gsiqa.splat.camera_json import write_cameras
 from gsiqa.study import TABLE
+from gsiqa.study.framing import Cameras
 from gsiqa.study.names import file_name
-from gsiqa.study.shots import Cameras, files_of
+from gsiqa.study.rendering import files_of
 
 RECORD = "scene.json"
 COLUMNS = [
@@ -71,12 +74,13 @@ class Scene:
         # Reading drops a folder that all the names share.
         return dict(zip(self.record.views, found.values(), strict=True))
 
-    def claim(self, cameras: Cameras) -> None:
+    def create_or_check(self, cameras: Cameras) -> None:
         """Make the scene's folder, or check that the one there was made in the same way."""
         kinds = {path.endswith(".mp4") for path in read_rows(self.study)["path"]}
         if kinds - {self.record.video}:
             raise GsiqaError(f"{self.study} would mix images and videos. Choose another --out.")
         if not (self.folder / RECORD).exists():
+            self._forget_earlier_scene()
             write_cameras(self.folder / "cameras.json", cameras)
             write_text(self.folder / RECORD, self.record.model_dump_json(indent=1))
         elif Scene.opened(self.study, self.record.scene).record != self.record:
@@ -89,10 +93,11 @@ class Scene:
         path = self.folder.joinpath(*map(file_name, parts))
         return path.with_name(f"{path.name}.mp4") if self.record.video else path
 
-    def files(self, *parts: str) -> list[Path]:
-        return files_of(self.target(*parts), self.cameras)
+    def files(self, *parts: str, views: Collection[str] = ()) -> list[Path]:
+        return files_of(self.target(*parts), views or self.record.views)
 
     def has(self, method: str, level: CodecLevel) -> bool:
+        """Whether the level is listed, and no listed file is missing."""
         rows, files = read_rows(self.study), self.files(method, level.name)
         rows = rows[rows["path"].isin(map(self._relative, files))]
         if other := set(rows["setting"]) - {level.setting}:
@@ -100,15 +105,22 @@ class Scene:
                 f"{self.target(method, level.name)} was made with {other.pop()}, and not with "
                 f"{level.setting}. Choose another --out."
             )
-        return len(rows) == len(files) and all(file.exists() for file in files)
+        whole = len(rows) == len(files) if method == OWN_CODEC else len(rows) > 0
+        return whole and all((self.study / path).exists() for path in rows["path"])
 
-    def add(self, method: str, level: CodecLevel, size_bytes: int) -> None:
-        """List a level's files, once they are all written."""
-        views = {"": ""} if self.record.video else self.record.views
+    def add(
+        self,
+        method: str,
+        level: CodecLevel,
+        size_bytes: int,
+        views: Mapping[str, str] | None = None,
+    ) -> None:
+        """List a level's files, once they are all written. Another codec may have fewer views."""
+        views = {"": ""} if self.record.video else views or self.record.views
         added = pd.DataFrame(
             {
-                "path": map(self._relative, self.files(method, level.name)),
-                "reference": map(self._relative, self.files("reference")),
+                "path": map(self._relative, self.files(method, level.name, views=views)),
+                "reference": map(self._relative, self.files("reference", views=views)),
                 "view": views.values(),
                 "viewpoint": views.keys(),
             }
@@ -118,11 +130,33 @@ class Scene:
         )
         with locked(self.study / f".{TABLE}"):
             rows = read_rows(self.study)
-            kept = rows[~rows["path"].isin(added["path"])]
+            kept = rows[~rows["path"].isin(map(self._relative, self.files(method, level.name)))]
             write_csv(self.study / TABLE, pd.concat([kept, added]).fillna(""))
+
+    def _forget_earlier_scene(self) -> None:
+        """Its pictures must not pass for the new scene's, and its rows must not name them."""
+        made = (self.folder.glob(f"{part}*") for part in ("reference", file_name(OWN_CODEC)))
+        with locked(self.study / f".{TABLE}"):
+            rows = read_rows(self.study)
+            earlier = rows["path"].str.startswith(f"{self._relative(self.folder)}/")
+            if any(map(any, made)) or any((self.study / p).exists() for p in rows["path"][earlier]):
+                raise GsiqaError(
+                    f"{self.folder} holds pictures, and no {RECORD} that says how they were made. "
+                    "Move them, or choose another --out or --scene."
+                )
+            if earlier.any():
+                say(
+                    f"Note: {self.folder} was deleted, so its {earlier.sum()} rows leave the table."
+                )
+                write_csv(self.study / TABLE, rows[~earlier])
 
     def _relative(self, file: Path) -> str:
         return file.relative_to(self.study).as_posix()
+
+
+def splits_of(names: Sequence[str], held_out: Collection[str]) -> dict[str, list[str]]:
+    test = [name for name in names if name in held_out]
+    return {"train": [name for name in names if name not in held_out], "test": test}
 
 
 def read_rows(study: Path) -> pd.DataFrame:

@@ -20,13 +20,16 @@ from gsiqa.media.opener import Opener
 from gsiqa.runtime.hardware import cores
 from gsiqa.runtime.progress import say
 from gsiqa.splat.camera import Camera
+from gsiqa.splat.camera_files import read_cameras
 from gsiqa.splat.files import read_splat
+from gsiqa.study import codec_runs
 from gsiqa.study.folder import Scene
 from gsiqa.study.pictures import renders_of
-from gsiqa.study.shots import check_in_view, shoot
+from gsiqa.study.rendering import draw
+from gsiqa.study.trained_scene import check_same_world
 
 
-def level_of(design: Design, method: str, level: str) -> tuple[str, CodecLevel]:
+def _level_of(design: Design, method: str, level: str) -> tuple[str, CodecLevel]:
     """The papers' codecs take a level of their tables. Any other codec takes any name."""
     method = our_name(method, METHODS)
     if method.casefold() in (OWN_CODEC, "reference"):
@@ -44,25 +47,45 @@ def level_of(design: Design, method: str, level: str) -> tuple[str, CodecLevel]:
 
 
 def join(
-    scene: Scene, given: Path, method: str, level: CodecLevel, encoded: Sequence[Path]
-) -> None:
+    scene: Scene,
+    given: Path,
+    method: str,
+    level_name: str,
+    encoded: Sequence[Path] = (),
+    design: Design | None = None,
+) -> tuple[str, CodecLevel]:
+    """Gives the method and the level as the study spells them."""
+    design = design or ("single" if scene.record.video else "grid")
+    method, level = _level_of(design, method, level_name)
     is_splat = given.suffix.lower() in SPLAT_SUFFIXES
-    if not (encoded or is_splat):
-        raise GsiqaError("--encoded must name the codec's files or folder, for the level's size.")
-    size, target = _bytes_in(encoded or [given]), scene.target(method, level.name)
+    run = codec_runs.run_of_level(given, level)
+    size = _bytes_in(_encoded(given, run, encoded) or ([given] if is_splat else []))
+    target, views = scene.target(method, level.name), None
     if scene.has(method, level):
         raise GsiqaError(f"{target} is in the study already. To replace it, delete it first.")
     if is_splat:
-        check_in_view(given, gaussians := read_splat(given), scene.cameras)
-        shoot(gaussians, scene.cameras, scene.record.background, target)
+        gaussians = read_splat(given)
+        check_same_world(given, gaussians, read_cameras(scene.folder / "cameras.json"))
+        draw(gaussians, scene.cameras, scene.record.background, target)
     elif scene.record.video:
         _copy_video(scene, given, target)
     else:
-        _copy_pictures(scene, given, scene.files(method, level.name))
-    scene.add(method, level, size)
+        views = _copy_pictures(scene, run, method, level)
+    scene.add(method, level, size, views)
+    return method, level
+
+
+def _encoded(given: Path, run: Path, named: Sequence[Path]) -> list[Path]:
+    """A path that was named below the scene's folder may lie in the level's own."""
+    if not named:
+        return list(run.glob(codec_runs.BITSTREAMS))
+    moved = [p for p in named if not p.exists() and p.is_relative_to(given)]
+    return [run / path.relative_to(given) if path in moved else path for path in named]
 
 
 def _bytes_in(paths: Sequence[Path]) -> int:
+    if not paths:
+        raise GsiqaError("--encoded must name the codec's files or folder, for the level's size.")
     files = set()
     for path in paths:
         if not (inside := [file for file in (path, *path.rglob("*")) if file.is_file()]):
@@ -86,19 +109,30 @@ def _copy_video(scene: Scene, given: Path, target: Path) -> None:
         write_x265(target, media.frames(range(len(media))), threads=cores())
 
 
-def _copy_pictures(scene: Scene, given: Path, files: list[Path]) -> None:
-    paths = renders_of(given, list(scene.cameras), scene.record.splits)
+def _copy_pictures(scene: Scene, given: Path, method: str, level: CodecLevel) -> dict[str, str]:
+    """Gives the views that it found."""
+    views, splits = scene.record.views, scene.record.splits
+    codec_runs.check_background(given, scene.record)
+    if splits and codec_runs.is_run(given):
+        views, splits = codec_runs.rendered_views(given, scene.record)
+    paths, files = (
+        renders_of(given, list(views), splits),
+        scene.files(method, level.name, views=views),
+    )
     whole = Preparation(background=scene.record.background)
-    for path, camera, file in zip(paths, scene.cameras.values(), files, strict=True):
-        write_png(file, _fitting(path, read_image(path, whole), camera))
+    for path, name, file in zip(paths, views, files, strict=True):
+        write_png(file, _fitting(path, read_image(path, whole), scene.cameras[name]))
+    if missing := len(scene.cameras) - len(views):
+        say(f"Note: {given} has renders of one split only, so {missing} views lack this level.")
     # Nothing else would show that a codec numbered its views in another order.
     ours, theirs = (
         [read_image(file, Preparation((24, 24))).ravel() for file in group]
-        for group in (scene.files("reference"), files)
+        for group in (scene.files("reference", views=views), files)
     )
     distances = cdist(theirs, ours)
     if strays := np.count_nonzero(distances.diagonal() > distances.min(axis=1)):
         say(f"Note: {strays} of the renders in {given} look more like another view than their own.")
+    return views
 
 
 def _fitting(path: Path, frame: Frame, camera: Camera) -> Frame:

@@ -12,7 +12,7 @@ from gsiqa.splat.codec import Codec, Setting
 from gsiqa.splat.files import read_splat
 from gsiqa.splat.gaussians import Gaussians
 from gsiqa.study.folder import Scene
-from gsiqa.study.shots import shoot
+from gsiqa.study.rendering import draw
 
 
 def own_levels(design: Design, chosen: Mapping[str, Sequence[float] | None]) -> list[CodecLevel]:
@@ -40,5 +40,5 @@ def add_own(scene: Scene, gaussians: Gaussians, wanted: list[CodecLevel], seed: 
         file = target.with_name(level.name + CODED_SUFFIX)
         coded.write(file, codec().encode(setting))
         # Drawn from the file, so that the pictures show exactly what its size pays for.
-        shoot(read_splat(file), scene.cameras, scene.record.background, target)
+        draw(read_splat(file), scene.cameras, scene.record.background, target)
         scene.add(OWN_CODEC, level, file.stat().st_size)

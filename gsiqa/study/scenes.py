@@ -1,4 +1,4 @@
-"""Enter a scene into a study: choose its views, and take its reference pictures."""
+"""Add a scene to a study: choose its views, and make its reference pictures."""
 
 import hashlib
 from dataclasses import dataclass
@@ -14,25 +14,26 @@ from gsiqa.media.image import read_image
 from gsiqa.runtime.progress import say
 from gsiqa.runtime.seeds import digest
 from gsiqa.splat.camera import Camera
-from gsiqa.splat.camera_files import CameraSet, read_cameras
+from gsiqa.splat.camera_files import CameraSet
 from gsiqa.splat.gaussians import Gaussians
-from gsiqa.study.folder import Scene, SceneRecord
+from gsiqa.study.folder import Scene, SceneRecord, splits_of
+from gsiqa.study.framing import ORBIT_FRAMES, Cameras, Framing
 from gsiqa.study.pictures import named_pictures
-from gsiqa.study.shots import ORBIT_FRAMES, Cameras, Framing, check_in_view, shoot
-from gsiqa.study.source import Source
+from gsiqa.study.rendering import draw
+from gsiqa.study.trained_scene import TrainedScene
 from gsiqa.study.viewpoints import lists
 from gsiqa.study.viewpoints.choose import COUNT, choose
 
 
 @dataclass(frozen=True)
-class Shoot:
+class SceneOptions:
     """How a scene is to be pictured."""
 
     framing: Framing
     video: bool = False
     trajectory: bool = False
     """The video follows the cameras, and not an orbit fitted to them."""
-    background: str = "black"
+    background: str | None = None
     views: Path | None = None
     photos: Path | None = None
     held_out: Path | None = None
@@ -40,34 +41,34 @@ class Shoot:
     seed: int = 0
 
 
-def enter(study: Path, source: Source, gaussians: Gaussians, how: Shoot) -> Scene:
-    colour = colour_of(how.background)
-    given = read_cameras(source.cameras) if source.cameras else None
-    if given and not how.video:
-        views, splits = _views(given, how)
-        cameras = how.framing.through(given, list(views))
-    elif how.views or how.photos or how.held_out or how.every is not None:
+def add_scene(
+    study: Path, trained: TrainedScene, gaussians: Gaussians, options: SceneOptions
+) -> Scene:
+    given, background = trained.cameras, trained.background(options.background)
+    if given and not options.video:
+        views, splits = _views(given, options)
+        cameras = options.framing.through(given, list(views))
+    elif options.views or options.photos or options.held_out or options.every is not None:
         raise GsiqaError(
             "--views, --photos, --held-out and --every need cameras, and do not go with videos."
         )
     else:
-        cameras = _in_a_row(gaussians, given, how)
+        cameras = _in_a_row(gaussians, given, options)
         views, splits = dict.fromkeys(cameras, ""), {}
-    check_in_view(source.splat, gaussians, cameras)
-    photos = _photos(how.photos, cameras, how.background) if how.photos else []
+    photos = _photos(options.photos, cameras, background) if options.photos else []
 
-    with source.splat.open("rb") as file:
-        content = hashlib.file_digest(file, "blake2b").hexdigest()
+    pixels = [*map(_rounded, cameras.values()), colour_of(background), bool(photos), options.seed]
+    pixels += filter(None, [gaussians.antialiasing])
     record = SceneRecord(
-        scene=source.scene,
-        recipe=digest(content, *map(_rounded, cameras.values()), colour, bool(photos), how.seed),
-        video=how.video,
-        background=how.background,
+        scene=trained.name,
+        recipe=digest(_content(trained.splat), *pixels),
+        video=options.video,
+        background=background,
         views=views,
         splits=splits,
     )
     scene = Scene(study, record)
-    scene.claim(cameras)
+    scene.create_or_check(cameras)
     references = scene.files("reference")
     if all(file.exists() for file in references):
         return scene
@@ -75,25 +76,27 @@ def enter(study: Path, source: Source, gaussians: Gaussians, how: Shoot) -> Scen
         for path, photo in zip(references, photos, strict=True):
             write_png(path, photo)
     else:
-        shoot(gaussians, scene.cameras, how.background, scene.target("reference"))
+        draw(gaussians, scene.cameras, background, scene.target("reference"))
     return scene
 
 
-def _in_a_row(gaussians: Gaussians, given: CameraSet | None, how: Shoot) -> Cameras:
-    if not how.trajectory:
-        return how.framing.on_an_orbit(gaussians, given, ORBIT_FRAMES if how.video else COUNT)
+def _in_a_row(gaussians: Gaussians, given: CameraSet | None, options: SceneOptions) -> Cameras:
+    if not options.trajectory:
+        return options.framing.on_an_orbit(
+            gaussians, given, ORBIT_FRAMES if options.video else COUNT
+        )
     if given is None:
         raise GsiqaError("--trajectory needs --cameras to follow.")
-    return how.framing.through(given, list(given.cameras))
+    return options.framing.through(given, list(given.cameras))
 
 
-def _views(given: CameraSet, how: Shoot) -> tuple[dict[str, str], dict[str, list[str]]]:
-    held, notes = lists.held_out(given, how.held_out, how.every)
-    if how.views:
-        chosen: pd.DataFrame = lists.read_views(how.views, given)
+def _views(given: CameraSet, options: SceneOptions) -> tuple[dict[str, str], dict[str, list[str]]]:
+    held, notes = lists.held_out(given, options.held_out, options.every)
+    if options.views:
+        chosen: pd.DataFrame = lists.read_views(options.views, given)
     else:
-        chosen = choose(given.cameras, held, seed=how.seed)
-    if not how.views or (chosen["view"] == "").any():
+        chosen = choose(given.cameras, held, seed=options.seed)
+    if not options.views or (chosen["view"] == "").any():
         say("\n".join(notes))
     views = {
         name: view or ("novel" if name in held else "train")
@@ -101,8 +104,7 @@ def _views(given: CameraSet, how: Shoot) -> tuple[dict[str, str], dict[str, list
     }
     # nerfstudio lists frames in any order, where 3DGS sorts the same COLMAP model by name.
     names = sorted(given.cameras) if given.path.name == "transforms.json" else list(given.cameras)
-    test = [name for name in names if name in held]
-    return views, {"train": [name for name in names if name not in held], "test": test}
+    return views, splits_of(names, held)
 
 
 def _photos(folder: Path, cameras: Cameras, background: str) -> list[Frame]:
@@ -117,6 +119,14 @@ def _photos(folder: Path, cameras: Cameras, background: str) -> list[Frame]:
             )
         photos.append(Preparation((camera.height, camera.width)).resized(photo))
     return photos
+
+
+def _content(splat: Path) -> str:
+    with splat.open("rb") as file:
+        # The first release left this filter out, so its pictures must not be mixed with today's.
+        filtered = b" filter_3D" in file.read(4096)
+        file.seek(0)
+        return hashlib.file_digest(file, "blake2b").hexdigest() + "filtered" * filtered
 
 
 def _rounded(camera: Camera) -> str:

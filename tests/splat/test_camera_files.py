@@ -130,3 +130,24 @@ def test_damage_gives_a_message_or_sound_cameras(originals, place, removed, adde
         else:
             assert all(np.isfinite(c.position).all() and c.fx > 0 for c in cameras)
         path.write_bytes(content)
+
+
+@pytest.mark.parametrize(
+    ("number", "model", "values", "focals"),
+    [
+        (12, "SIMPLE_DIVISION", (50, 24, 18, 0.1), (50, 50)),
+        (13, "DIVISION", (50, 60, 24, 18, 0.1), (50, 60)),
+        (14, "SIMPLE_FISHEYE", (50, 24, 18), (50, 50)),
+        (15, "FISHEYE", (50, 60, 24, 18), (50, 60)),
+        (16, "EUCM", (50, 60, 24, 18, 0.6, 1), (50, 60)),
+        (17, "EQUIRECTANGULAR", (48, 36), (18, 18)),
+    ],
+)
+def test_colmaps_newer_models(tmp_path, number, model, values, focals):
+    write_every_format(tmp_path, rig(2))
+    lens = struct.pack(f"<QIIQQ{len(values)}d", 1, 9, number, 48, 36, *values)
+    (tmp_path / FILES[2]).with_name("cameras.bin").write_bytes(lens)
+    (tmp_path / "text/cameras.txt").write_text(f"9 {model} 48 36 {' '.join(map(str, values))}")
+    for name in FILES[2:]:
+        found = read_cameras(tmp_path / name)
+        assert (found.cameras["IMG_001"].fx, found.cameras["IMG_001"].fy) == focals and found.notes

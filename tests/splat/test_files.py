@@ -11,6 +11,7 @@ from gsiqa.errors import GsiqaError
 from gsiqa.splat import coded
 from gsiqa.splat.codec import Codec, Setting
 from gsiqa.splat.files import read_splat, write_ply
+from gsiqa.splat.gaussians import ARRAYS
 from tests.splats import cloud
 
 DC = 1 / (2 * np.sqrt(np.pi))
@@ -84,8 +85,10 @@ def test_dot_splat(tmp_path):
 @pytest.mark.parametrize("coefficients", [1, 16])
 def test_written_ply_reads_back(tmp_path, coefficients):
     write_ply(tmp_path / "a.ply", original := cloud(20, 0, coefficients))
-    for name, values in vars(read_splat(tmp_path / "a.ply")).items():
-        assert values == pytest.approx(getattr(original, name), rel=1e-5)
+    for name in ARRAYS:
+        assert getattr(read_splat(tmp_path / "a.ply"), name) == pytest.approx(
+            getattr(original, name), rel=1e-5
+        )
 
 
 GOOD = ply(("vertex", "float", STANDARD))
@@ -99,7 +102,7 @@ GOOD = ply(("vertex", "float", STANDARD))
         ("a.ply", GOOD.replace(b"vertex 1", b"vertex -1"), "line 3 of its header"),
         ("a.ply", GOOD[:60], "header has no end"),
         ("a.ply", b"", "it is empty"),
-        ("a.ply", GOOD.replace(b"binary_little_endian", b"ascii"), "text PLY"),
+        ("a.ply", GOOD.replace(b"binary_little_endian", b"ascii"), "cut short|do not fit"),
         ("a.ply", ply(("vertex", "float", dict.fromkeys("xyz", 0))), "lacks the properties f_dc_0"),
         ("a.ply", ply(("vertex", "float", STANDARD | {"f_rest_9": 0})), "10 f_rest"),
         ("a.ply", ply(("vertex", "float", STANDARD | {"x": np.nan})), "not finite"),
@@ -112,7 +115,7 @@ GOOD = ply(("vertex", "float", STANDARD))
     ids=lambda value: "" if isinstance(value, bytes) else value,
 )
 def test_refusals_name_file_and_cause(tmp_path, name, content, cause):
-    with pytest.raises(GsiqaError, match=f"{name}: .*{cause}"):
+    with pytest.raises(GsiqaError, match=f"{name}: .*({cause})"):
         read(tmp_path, name, content)
 
 
@@ -133,8 +136,8 @@ def test_a_few_broken_gaussians_are_left_out_and_named(tmp_path, capsys):
 
 def test_a_later_format_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.gsvq", "w") as archive:
-        archive.writestr("header.json", '{"format_version": 2}')
-    with pytest.raises(GsiqaError, match="version 2"):
+        archive.writestr("header.json", '{"format_version": 3}')
+    with pytest.raises(GsiqaError, match="version 3"):
         read_splat(tmp_path / "a.gsvq")
 
 
@@ -157,4 +160,4 @@ def test_damage_gives_a_message_or_finite_values(samples, place, removed, added)
         except GsiqaError as error:
             assert name in str(error)
         else:
-            assert all(np.isfinite(values).all() for values in vars(splat).values())
+            assert all(np.isfinite(getattr(splat, name)).all() for name in ARRAYS)

@@ -6,7 +6,9 @@ from pathlib import Path
 from gsiqa.cli.arguments import NewCommand, add_out
 from gsiqa.cli.arguments.values import between, picture_size
 
-CAMERAS = "cameras.json, transforms.json, a COLMAP model, or a folder that holds one"
+CAMERAS = (
+    "cameras.json, transforms.json, a COLMAP model, a folder that holds one, or a nerfstudio run"
+)
 SPLAT = "a .ply, .splat or .gsvq file, or the folder of a 3DGS run"
 DESIGNS = ("grid", "single")
 DESIGN = "grid: geometry by colour, as for images; single: a parameter at a time, as for videos"
@@ -86,7 +88,12 @@ def _add_join(parser: ArgumentParser) -> None:
     parser.add_argument("--method", required=True, metavar="NAME")
     parser.add_argument("--level", required=True, metavar="NAME", help="as in gsiqa levels")
     parser.add_argument(
-        "--encoded", nargs="+", type=Path, default=[], metavar="PATH", help="what its size counts"
+        "--encoded",
+        nargs="+",
+        type=Path,
+        default=[],
+        metavar="PATH",
+        help="what its size counts (default: the splat, or HAC's bitstreams)",
     )
     parser.add_argument("--design", choices=DESIGNS, help=DESIGN)
 
@@ -100,13 +107,13 @@ def _add_held_out(parser: ArgumentParser, lists: str | None) -> None:
         "--every",
         type=between(int, 0, 10_000),
         metavar="N",
-        help="one view in N by name was held out (default: 8; 0 for none)",
+        help="one view in N by name was held out (default: as the run says, or 8; 0 for none)",
     )
 
 
 def _add_framing(parser: ArgumentParser, frames: str) -> None:
     parser.add_argument("--size", type=picture_size, metavar="W[xH]")
-    parser.add_argument("--background", default="black", metavar="COLOUR")
+    parser.add_argument("--background", metavar="COLOUR", help="default: the run's, or black")
     orbit = parser.add_argument_group("the orbit")
     orbit.add_argument(
         "--frames", type=between(int, 1, 20_000), metavar="N", help=f"default: {frames}"

@@ -5,7 +5,7 @@ from pathlib import Path
 from gsiqa.datasets.codec_levels import Design
 from gsiqa.study import TABLE
 from gsiqa.study.folder import Scene, read_rows
-from gsiqa.study.join import join, level_of
+from gsiqa.study.join import join
 
 
 def run(
@@ -17,9 +17,6 @@ def run(
     encoded: list[Path],
     design: Design | None,
 ) -> None:
-    opened = Scene.opened(study, scene)
-    design = design or ("single" if opened.record.video else "grid")
-    method, found = level_of(design, method, level)
-    join(opened, renders, method, found, encoded)
+    method, found = join(Scene.opened(study, scene), renders, method, level, encoded, design)
     print(f"Added {method} at level {found.name} {found.setting}".rstrip())
     print(f"{study / TABLE} lists {len(read_rows(study)):,} stimuli.")

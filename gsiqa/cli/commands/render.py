@@ -1,17 +1,11 @@
 """`gsiqa render`."""
 
 from pathlib import Path
-from typing import Any
 
-from gsiqa.errors import GsiqaError
-from gsiqa.io.suffixes import MEDIA_SUFFIXES
 from gsiqa.io.tables.typeset import counted
-from gsiqa.splat.camera_files import read_cameras
-from gsiqa.splat.files import read_splat
-from gsiqa.study.names import file_name
-from gsiqa.study.shots import ORBIT_FRAMES, Framing, check_in_view, shoot
-from gsiqa.study.source import source_of
-from gsiqa.study.viewpoints.lists import read_views
+from gsiqa.study.framing import Framing
+from gsiqa.study.rendering import render_scene
+from gsiqa.study.trained_scene import TrainedScene
 
 
 def run(
@@ -19,24 +13,15 @@ def run(
     cameras: Path | None,
     views: Path | None,
     orbit: bool,
-    background: str,
+    background: str | None,
     out: Path | None,
-    **framing: Any,
+    size: tuple[int, int | None] | None,
+    frames: int | None,
+    up: str | None,
+    elevation: float | None,
+    distance: float | None,
 ) -> None:
-    source = source_of(splat, cameras)
-    if out and out.suffix.lower() in {*MEDIA_SUFFIXES, ".csv"} - {".mp4"}:
-        raise GsiqaError(f"--out {out} must be an .mp4 file, or a folder for PNG files.")
-    if views and (orbit or not source.cameras):
-        raise GsiqaError("--views chooses among --cameras, and does not go with an orbit.")
-    given = read_cameras(source.cameras) if source.cameras else None
-    gaussians = read_splat(source.splat)
-    if given and not orbit:
-        names = list(read_views(views, given)["name"] if views else given.cameras)
-        shots, ending = Framing(**framing).through(given, names), "_renders"
-    else:
-        shots, ending = Framing(**framing).on_an_orbit(gaussians, given, ORBIT_FRAMES), "_orbit.mp4"
-    check_in_view(source.splat, gaussians, shots)
-    target = out or Path(file_name(source.scene) + ending)
-    shoot(gaussians, shots, background, target)
-    sizes = " and ".join(sorted({f"{c.width}×{c.height}" for c in shots.values()})[:3])
-    print(f"{target}: {counted(len(shots), 'view')} of {len(gaussians):,} Gaussians at {sizes}")
+    scene, framing = TrainedScene.at(splat, cameras), Framing(size, frames, up, elevation, distance)
+    target, drawn = render_scene(scene, framing, views, orbit, background, out)
+    sizes = " and ".join(sorted({f"{c.width}×{c.height}" for c in drawn.values()})[:3])
+    print(f"{target}: {counted(len(drawn), 'view')} of {scene.splat} at {sizes}")

@@ -6,9 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from gsiqa.errors import GsiqaError, listing
+from gsiqa.io.file_names import FileNames, plain_name
 from gsiqa.io.tables.names import simplified
 from gsiqa.io.tables.read import read_table
-from gsiqa.splat.camera_files import CameraSet, plain_name
+from gsiqa.splat.camera_files import CameraSet
 
 EVERY = 8
 _NAME_HEADERS = ("name", "viewpoint", "imgname", "imagename", "image", "filename", "file", "path")
@@ -44,8 +45,10 @@ def held_out(
         return held, [f"Held out: the {len(held)} views of {listed}."]
     if every is None:
         tests = frozenset(name for name in names if name.startswith("test/"))
+        if cameras.held_out == frozenset():
+            return frozenset(), [f"No view is held out, by {cameras.split_by}."]
         if 0 < len(held := cameras.held_out or tests) < len(names):
-            return held, [f"Held out: the {len(held)} test views that the camera files mark."]
+            return held, [f"Held out: {len(held)} test views, by {cameras.split_by}."]
     step = EVERY if every is None else every
     if step == 0 or len(names) == 1:
         return frozenset(), ["No view is held out."]
@@ -53,7 +56,8 @@ def held_out(
         raise GsiqaError("--every 1 holds out every camera. --every 0 holds out none.")
     held = frozenset(names[::step])
     notes = [f"Held out: one view in {step} by name, from the first ({len(held)} views)."]
-    if cameras.path.name == "cameras.json" and set(list(cameras.cameras)[: len(held)]) != held:
+    unknown = cameras.path.name == "cameras.json" and not cameras.trained_with
+    if unknown and set(list(cameras.cameras)[: len(held)]) != held:
         notes.append(
             "3DGS lists its test cameras first, and this file does not begin with these. If the "
             "run had no --eval, it was trained on them too: give --every 0."
@@ -63,17 +67,14 @@ def held_out(
 
 def _resolved(path: Path, names: pd.Series, cameras: CameraSet) -> pd.Series:
     """Each name's camera, whatever its extension, letter case or leading folders."""
-    by_ending = defaultdict(list)
+    known, numbered = FileNames(cameras.cameras, folders=True), defaultdict(list)
     for camera in cameras.cameras:
-        by_ending[_last_part(camera)].append(camera)
+        # Spreadsheets turn 00001 into 1.
+        if (number := camera.rpartition("/")[2]).isdecimal():
+            numbered[number.lstrip("0")].append(camera)
     found, problems = {}, []
     for row, name in names.items():
-        plain = plain_name(name)
-        fits = by_ending[_last_part(plain)]
-        if plain in fits:
-            fits = [plain]
-        elif len(fits) > 1:
-            fits = [c for c in fits if f"/{plain}".casefold().endswith(f"/{c}".casefold())] or fits
+        fits = known.closest(name) or numbered[plain_name(name).lstrip("0")] * bool(name)
         if len(fits) == 1:
             found[row] = fits[0]
         else:
@@ -83,9 +84,3 @@ def _resolved(path: Path, names: pd.Series, cameras: CameraSet) -> pd.Series:
             listing(f"{path}: names that are not one camera of {cameras.path}", problems)
         )
     return pd.Series(found, dtype=str)
-
-
-def _last_part(name: str) -> str:
-    part = name.rpartition("/")[2].casefold()
-    # Spreadsheets turn 00001 into 1.
-    return part.lstrip("0") if part.isdecimal() else part

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gsiqa.splat import ply
+from gsiqa.splat.formats.ply_container import columns, higher_harmonics, require
 from gsiqa.splat.gaussians import Gaussians
-from gsiqa.splat.harmonics import DC
+from gsiqa.splat.harmonics import constant_term
 
 CHUNK = 256
 _PACKED = ["packed_position", "packed_rotation", "packed_scale", "packed_color"]
@@ -12,14 +12,14 @@ _PACKED = ["packed_position", "packed_rotation", "packed_scale", "packed_color"]
 
 def unpack(elements: dict[str, np.ndarray]) -> Gaussians:
     rows, chunks = elements["vertex"], elements["chunk"]
-    ply.require(rows.dtype, _PACKED)
+    require(rows.dtype, _PACKED)
     if len(chunks) != -(-len(rows) // CHUNK):
         raise ValueError(f"its {len(chunks):,} chunks do not fit its {len(rows):,} Gaussians")
     position, rotation, scale, colour = (rows[name].astype(np.uint32) for name in _PACKED)
 
     def spread(shares: np.ndarray, names: list[str]) -> np.ndarray:
         low, high = (
-            ply.columns(chunks, [f"{end}_{name}" for name in names])[np.arange(len(rows)) // CHUNK]
+            columns(chunks, [f"{end}_{name}" for name in names])[np.arange(len(rows)) // CHUNK]
             for end in ("min", "max")
         )
         return low + shares * (high - low)
@@ -27,11 +27,11 @@ def unpack(elements: dict[str, np.ndarray]) -> Gaussians:
     rgba = _shares(colour, (8, 8, 8, 8))
     # The first files of this format had no bounds for colours.
     rgb = spread(rgba[:, :3], [*"rgb"]) if "min_r" in (chunks.dtype.names or ()) else rgba[:, :3]
-    harmonics = [(rgb[:, None] - 0.5) / DC]
+    harmonics = [constant_term(rgb[:, None])]
     if "sh" in elements:
         if len(elements["sh"]) != len(rows):
             raise ValueError("it has harmonics for another number of Gaussians")
-        stored = ply.higher_harmonics(elements["sh"])
+        stored = higher_harmonics(elements["sh"])
         harmonics.append(((stored + 0.5) / 256 - 0.5) * 8)
     return Gaussians(
         means=spread(_shares(position, (11, 10, 11)), [*"xyz"]),
