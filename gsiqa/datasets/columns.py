@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from gsiqa.errors import GsiqaError, listing, unknown
 from gsiqa.io.tables.frames import TableSource
-from gsiqa.io.tables.names import simplified, unify_spellings
+from gsiqa.io.tables.names import simplified, unify_spellings, words
 from gsiqa.io.tables.read import TextTable, read_table
 from gsiqa.io.tables.roles import Roles
 from gsiqa.manifest import FURTHER
@@ -89,14 +89,23 @@ def read_columns(
 
 
 def label_headers(table: TextTable, roles: Roles) -> dict[str, str]:
-    """Each role's header. Of a MOS and a DMOS, the MOS is the label unless the user says not."""
     headers = roles.match(table)
     if "path" not in headers:
         raise roles.lacking(table, "file", "path")
     table.require_rows()
-    if "mos" in headers and "dmos" in headers:
-        del headers["mos" if "dmos" in roles.chosen else "dmos"]
-    return headers
+    return with_one_label(headers, roles.chosen)
+
+
+def with_one_label(headers: Mapping[str, str], chosen: Container[str]) -> dict[str, str]:
+    """Of a MOS and a DMOS, the MOS is the label unless the user says not. A column that is called
+    DMOS stays one under either role."""
+    found = dict(headers)
+    mos, dmos = found.pop("mos", None), found.pop("dmos", None)
+    if dmos and ("dmos" in chosen or not mos):
+        found["dmos"] = dmos
+    elif mos:
+        found["dmos" if "dmos" in words(mos) else "mos"] = mos
+    return found
 
 
 def one_spelling(column: str, values: pd.Series) -> pd.Series:
@@ -104,11 +113,11 @@ def one_spelling(column: str, values: pd.Series) -> pd.Series:
 
     Nothing keeps two spellings apart here, so that a scene can never straddle a split.
     """
-    words = {text: word for word, texts in SPELLINGS.get(column, {}).items() for text in texts}
+    ours = {text: word for word, texts in SPELLINGS.get(column, {}).items() for text in texts}
     spellings = {}
     for value in values.unique():
         plain = " ".join(unicodedata.normalize("NFKC", value).split()).rstrip(".,;") or value
-        spellings[value] = words.get(simplified(plain).replace("+", ""), plain)
+        spellings[value] = ours.get(simplified(plain).replace("+", ""), plain)
     return unify_spellings(values.map(spellings))
 
 

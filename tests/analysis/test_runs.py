@@ -57,6 +57,15 @@ def test_each_score_of_a_run_is_set_against_its_own_label(rows, tmp_path):
     assert pairs[["a", "b"]].to_numpy().tolist() == [["net_1", "net_2"]]
 
 
+def test_a_score_of_colour_waits_for_its_label(rows, tmp_path):
+    run = write_run(tmp_path, rows.drop(columns="mos_color"), both_scores(rows))
+    for found in (correlate(tmp_path), correlate(run.predictions)):
+        assert found["scorer"].tolist() == ["net"] and "net_color" in found.attrs["notes"][0]
+    found = correlate([tmp_path, rows[["id", "mos_color"]]])
+    assert found["srcc"][1] == pytest.approx(srcc(rows, "psnr", "mos_color"))
+    assert correlate(tmp_path, "net_color")["srcc"][0] == pytest.approx(srcc(rows, "psnr", "mos"))
+
+
 @pytest.mark.parametrize("name", ["hyperiqa", "mine"])
 @pytest.mark.parametrize(("model_rises", "labels_rise"), [(0, 1), (1, 0), (0, 0)])
 def test_a_checkpoint_keeps_its_direction_on_any_labels(

@@ -123,3 +123,8 @@ def test_labels_from_a_dataframe(load, tmp_path, monkeypatch):
         ["room/a.png", 1 / 3],
     ]
     assert not manifest.higher_is_better
+
+
+def test_a_column_called_dmos_is_one_under_either_role(load):
+    manifest = load("image,DMOS colour\ngarden/a.png,3\n", columns={"mos": "DMOS colour"})
+    assert not manifest.higher_is_better

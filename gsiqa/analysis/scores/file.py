@@ -13,7 +13,7 @@ from gsiqa.analysis.scores.options import Reading
 from gsiqa.analysis.scores.sizes import SIZE_HEADERS, size_factor
 from gsiqa.analysis.scores.table import LABEL, SEEN_ROWS, SHARED_SCENES, ScoreColumn, ScoreTable
 from gsiqa.analysis.scores.tidy import iterations, numbers, widened, without_asides
-from gsiqa.datasets.columns import LOWER_IS_BETTER
+from gsiqa.datasets.columns import LOWER_IS_BETTER, with_one_label
 from gsiqa.errors import GsiqaError
 from gsiqa.io import run_files
 from gsiqa.io.tables.names import all_named, simplified
@@ -34,9 +34,8 @@ def read_file(source: Path | pd.DataFrame, name: str, reading: Reading) -> Score
     table.require_rows()
 
     chosen = {role: each for role, each in reading.columns.items() if all_named(each, table.cells)}
-    headers = Roles(ROLES, chosen, "--column ").match(table)
-    is_dmos = "dmos" in chosen or ("dmos" in headers and "mos" not in headers)
-    if (dmos := headers.pop("dmos", None)) and is_dmos:
+    headers = with_one_label(Roles(ROLES, chosen, "--column ").match(table), chosen)
+    if dmos := headers.pop("dmos", None):
         headers["mos"] = dmos
     table, notes = without_asides(table, headers)
     table = widened(table, headers)
@@ -44,13 +43,16 @@ def read_file(source: Path | pd.DataFrame, name: str, reading: Reading) -> Score
 
     others = [each for each in (*reading.by, *dict(reading.only)) if each not in ROLES]
     kept = headers | {each: header for each in others for header in all_named(each, cells)}
-    further = {k: v for k, v in further_labels(list(cells)).items() if k != headers.get("mos")}
+    flags = _flags_of_run(source)
+    further = further_labels(list(cells), flags)
+    further.pop(headers.get("mos", ""), None)
+    labels = [label for label in further if label in cells and "size" not in reading.needs]
     rows = _rows(table, kept, needed={"mos", *reading.needs, *chosen})
-    rows = rows.assign(**{label: numbers(table, label) for label in further if further[label]})
+    rows = rows.assign(**{label: numbers(table, label) for label in labels})
 
     scorers = [header for each in named for header in all_named(each, cells)]
     if not reading.scorers:
-        free = [header for header in cells if header not in (*kept.values(), *further)]
+        free = [header for header in cells if header not in (*kept.values(), *labels)]
         scorers = [header for header in free if _is_scorer(header, cells)] + scorers
     if len(set(scorers)) > MAX_SCORERS:
         raise GsiqaError(
@@ -61,11 +63,11 @@ def read_file(source: Path | pd.DataFrame, name: str, reading: Reading) -> Score
 
     run_on_dmos = _is_run_on_dmos(rows, name)
     labels_rise = reading.declared(headers["mos"]) if "mos" in headers else None
-    if labels_rise is None and is_dmos:
+    if labels_rise is None and dmos:
         notes.append(f"DMOS is read as lower is better; --higher-is-better {dmos} turns it.")
     stated = stated_directions(rows[DIRECTIONS].unique() if DIRECTIONS in rows else (), name)
     targets = {scorer: label for label, owners in further.items() for scorer in owners}
-    flags, columns = _flags_of_run(source), {}
+    columns = {}
     for scorer in scores:
         rises = stated.get(scorer, known_direction(scorer, learned_rise=not run_on_dmos))
         own = flags.get(scorer, ())
@@ -80,9 +82,9 @@ def read_file(source: Path | pd.DataFrame, name: str, reading: Reading) -> Score
         rows.set_axis(places),
         scores.set_axis(places),
         columns,
-        not (is_dmos or run_on_dmos) if labels_rise is None else labels_rise,
+        not (dmos or run_on_dmos) if labels_rise is None else labels_rise,
         tuple(notes),
-        headers=kept | {label: label for label in further if further[label]},
+        headers=kept | {label: label for label in labels},
         unused=tuple(h for h in cells if h not in (*kept.values(), *rows, *scores)),
         files=(source,) if isinstance(source, Path) else (),
     )

@@ -1,10 +1,10 @@
 """What the headers of a score table mean."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from gsiqa import catalogue
-from gsiqa.analysis.scores.directions import DIRECTIONS, known_direction  # noqa: F401
+from gsiqa.analysis.scores.directions import DIRECTIONS
 from gsiqa.analysis.scores.sizes import SIZE_HEADERS
 from gsiqa.datasets.columns import HEADERS
 from gsiqa.io.tables.names import simplified
@@ -56,12 +56,23 @@ def scorer_name(header: str) -> str | None:
     return names.get(scorer_key(header))
 
 
-def further_labels(headers: Sequence[str]) -> dict[str, list[str]]:
-    """Each label beside the main one, such as `mos_color`, and the scorers that predict it."""
-    of_a_run, found = list(headers[:4]) == ["id", "scene", "subset", "mos"], {}
-    for label in (h for h in headers if h.startswith(FURTHER) and not is_descriptive(h)):
-        part = label.removeprefix(FURTHER)
-        scorers = [f"{h}_{part}" for h in headers if h != "mos" and f"{h}_{part}" in headers]
-        if scorers or part in SUBSETS or (of_a_run and not part.startswith("pred")):
-            found[label] = scorers
+def further_labels(headers: Sequence[str], judged: Container[str] = ()) -> dict[str, list[str]]:
+    """Each label beside the main one, such as `mos_color`, and the scorers that predict it.
+
+    Either may be in another table. `judged` are the scorers of the run that the table is from.
+    """
+    present = {h: None for h in headers if not is_descriptive(h)}
+    of_a_run = list(headers[:4]) == ["id", "scene", "subset", "mos"]
+    found: dict[str, list[str]] = {}
+    for header in present:
+        part = header.removeprefix(FURTHER)
+        if part != header and (part in SUBSETS or (of_a_run and not part.startswith("pred"))):
+            found.setdefault(header, [])
+        for end in (gap.start() for gap in re.finditer("_", header)):
+            owner, part = header[:end], header[end + 1 :]
+            is_part = (owner in judged and header not in judged) or (
+                part in SUBSETS and scorer_name(owner) is None
+            )
+            if owner in present and (is_part or FURTHER + part in present):
+                found.setdefault(FURTHER + part, []).append(header)
     return found

@@ -11,7 +11,7 @@ import pandas as pd
 from gsiqa.analysis.scores.file import read_file
 from gsiqa.analysis.scores.join import join
 from gsiqa.analysis.scores.options import Reading
-from gsiqa.analysis.scores.table import ScoreTable
+from gsiqa.analysis.scores.table import LABEL, ScoreTable
 from gsiqa.datasets.columns import one_spelling
 from gsiqa.errors import GsiqaError, listing, unknown
 from gsiqa.io import run_files
@@ -34,6 +34,7 @@ def read_scores(tables: TableSource | Iterable[TableSource], reading: Reading) -
     if reading.scorers:
         named = (*reading.scorers, *reading.also)
         table = table.keeping([copy for each in named for copy in _copies(each, table.scores)])
+    table = _with_known_labels(table, reading)
     table = _with_declared_directions(table, reading)
     if "mos" in reading.needs:
         _require_labelled_scores(table, files)
@@ -124,6 +125,22 @@ def _chosen_rows(rows: pd.DataFrame, only: Sequence[tuple[str, str]]) -> pd.Seri
     if not keep.any():
         raise GsiqaError("No row meets every --only.")
     return keep
+
+
+def _with_known_labels(table: ScoreTable, reading: Reading) -> ScoreTable:
+    """A score of colour is set against the overall label only if the user names it."""
+    named = {
+        copy for each in (*reading.scorers, *reading.also) for copy in _copies(each, table.scores)
+    }
+    lacking = [name for name, column in table.columns.items() if column.label not in table.rows]
+    turned_back = {name: replace(table.columns[name], label=LABEL) for name in lacking}
+    table = replace(table, columns={**table.columns, **turned_back})
+    if "mos" not in reading.needs or not (parts := [n for n in lacking if n not in named]):
+        return table
+    return table.keeping([name for name in table.scores if name not in parts]).noting(
+        f"Left out, as parts of a score that have no label here: {', '.join(parts)}. --scorer "
+        "sets them against the main label."
+    )
 
 
 def _with_declared_directions(table: ScoreTable, reading: Reading) -> ScoreTable:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from gsiqa.errors import GsiqaError, listing, unknown
-from gsiqa.io.tables.frames import IN_MEMORY, TableSource, as_sources, frame_as_text  # noqa: F401
+from gsiqa.io.tables.frames import IN_MEMORY, TableSource, frame_as_text
 from gsiqa.io.tables.grids import Grid, check_size, read_grids
 from gsiqa.io.tables.names import simplified
 from gsiqa.io.tables.write import unguard
@@ -29,9 +29,6 @@ class TextTable:
     def require_rows(self) -> None:
         if self.cells.empty:
             raise GsiqaError(f"{self.path} has a header and no rows.")
-
-
-Table = TextTable
 
 
 def read_table(
