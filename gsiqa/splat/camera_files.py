@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
@@ -131,7 +132,7 @@ def _named(path: Path, listed: CameraList) -> CameraSet:
         # cameras.json drops the folders that tell the cameras of a rig apart.
         name += f"#{seen[whole]}" if totals[whole] > 1 else ""
         named[name] = _checked(name, camera)
-    keys = listed.ids or [name.split("/") for name, _ in cameras]
+    keys: Sequence[object] = listed.ids or [name.split("/") for name, _ in cameras]
     numbered = tuple(name for _, name in sorted(zip(keys, named, strict=True)))
     return CameraSet(path, named, numbered, tuple(listed.notes), listed.held_out)
 

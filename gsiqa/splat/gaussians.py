@@ -64,8 +64,11 @@ class Gaussians:
             return parts[0]
         degree = max(part.degree for part in parts)
         parts = [part.with_degree(degree) for part in parts]
-        arrays = {name: np.concatenate([getattr(p, name) for p in parts]) for name in ARRAYS}
-        return replace(parts[0], **arrays)
+        means, scales, rotations, opacities, harmonics = (
+            np.concatenate([getattr(part, name) for part in parts]) for name in ARRAYS
+        )
+        first = parts[0]
+        return cls(means, scales, rotations, opacities, harmonics, first.antialiasing, first.up)
 
 
 def check_count(count: int) -> None:

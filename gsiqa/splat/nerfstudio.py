@@ -22,8 +22,8 @@ type _MatrixRow = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
 
 class NerfstudioSplit(BaseModel):
     eval_mode: Literal["fraction", "filename", "interval", "all"] = "fraction"
-    train_split_fraction: float = Field(0.9, gt=0, le=1)
-    eval_interval: int = Field(8, gt=0)
+    train_split_fraction: float = Field(default=0.9, gt=0, le=1)
+    eval_interval: int = Field(default=8, gt=0)
 
     def held_out(self, names: Sequence[str]) -> frozenset[str]:
         """Of names in nerfstudio's order."""

@@ -98,7 +98,7 @@ def _as_commented(gaussians: Gaussians, comments: str) -> Gaussians:
 
     mode = last(r"(?:splatrendermode:|postshot\.anti_aliasing ?=) ?(\w+)")
     if mode == "2dgs":
-        gaussians = replace(gaussians, scales=gaussians.scales * np.float32([1, 1, 0]))
+        gaussians = replace(gaussians, scales=gaussians.scales * np.array([1, 1, 0], np.float32))
     elif mode in ("mip", "1"):
         usual = BRUSH_FILTER if last("exported from brush.*") else DILATION
         variance = float(last(r"filter variance: (\d\d?(?:\.\d+)?)") or usual)

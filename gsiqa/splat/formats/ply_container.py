@@ -64,7 +64,10 @@ def read_header(file: BinaryIO) -> PlyHeader:
                 raise ValueError(f"line {number} of its header is {' '.join(words)[:80]!r}")
     elements = {name: (counts[name], np.dtype(row)) for name, row in properties.items() if row}
     is_text = order == "="
-    claimed = sum(n * (len(row) if is_text else row.itemsize) for n, row in elements.values())
+    claimed = sum(
+        count * (len(properties[name]) if is_text else row.itemsize)
+        for name, (count, row) in elements.items()
+    )
     if claimed > (held := _bytes_left(file)):
         raise ValueError(
             f"it is cut short: its header claims {'over ' * is_text}{claimed:,} bytes of data, "
@@ -103,7 +106,7 @@ def _text_rows(file: BinaryIO, element: str, count: int, row: np.dtype) -> np.nd
     def lines() -> Iterator[bytes]:
         number = 0
         for number, line in enumerate(islice(filter(bytes.strip, file), count), 1):
-            if not line.endswith(b"\n") and len(line.split()) < len(row):
+            if not line.endswith(b"\n") and len(line.split()) < len(row.names or ()):
                 raise EOFError(number - 1)
             yield line
         if number < count:
