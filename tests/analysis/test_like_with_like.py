@@ -37,7 +37,7 @@ def test_two_spellings_with_their_own_curves_are_two_methods(names, ids):
 @settings(max_examples=8)
 @given(st.permutations(["Scaffold-GS"] * 6 + ["scaffold_gs", "SCAFFOLD GS "]))
 def test_slips_of_typing_leave_one_method(spellings):
-    assert list(rates(pd.concat([curve("HAC"), curve(spellings, 2)])).values()) == [100]
+    assert rates(pd.concat([curve("HAC"), curve(spellings, 2)])) == {"Scaffold-GS": 100}
 
 
 def test_a_spelling_in_each_scene_is_one_method_and_a_stray_point_is_refused():

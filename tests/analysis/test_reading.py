@@ -105,6 +105,7 @@ def test_declared_directions_and_dmos_turn_the_scores(study, save):
         (["id,mos\nx/a,1", "id,psnr\na,30"], {}, "joined by id; these start with x/a and a"),
         (["id,mos,psnr\na,1,30", "id,mos\na,2"], {}, r"1.csv, row 2: the mos is 2.0"),
         (["id,mos\na,1\na,2", "id,psnr\na,30"], {}, "row 3: the id 'a' is repeated"),
+        (["id,mos\na.png,1\na.jpg,2", "id,psnr\na,30"], {}, "a could be a.jpg or a.png"),
         (["id,mos\na,1", "scene,psnr\na,30"], {}, "no id or file column"),
     ],
 )

@@ -99,5 +99,5 @@ def _data_sets(rows: pd.DataFrame) -> pd.Series:
     """The table's own, or the usual three if every scene belongs to one."""
     if (rows["dataset"] != "").any():
         return rows["dataset"].replace("", "other")
-    usual = rows["scene"].map(lambda scene: _DATA_SET_OF.get(simplified(scene)))
+    usual = rows["scene"].map({s: _DATA_SET_OF.get(simplified(s)) for s in rows["scene"].unique()})
     return usual if usual.notna().all() else pd.Series("all scenes", index=rows.index)

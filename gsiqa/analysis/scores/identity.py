@@ -11,6 +11,7 @@ from gsiqa.datasets.columns import one_spelling
 from gsiqa.datasets.methods import unify_methods
 from gsiqa.errors import GsiqaError
 from gsiqa.io.file_names import FileNames
+from gsiqa.io.suffixes import without_suffix
 from gsiqa.io.tables.names import spelling_key
 
 _ALWAYS_ONE = ("scene", "subset", "view", "partition", "dataset")
@@ -22,8 +23,13 @@ def matched_ids(files: Sequence[ScoreTable]) -> np.ndarray:
     known, ids = set[str](), []
     for file in files:
         own = set(names := file.rows["id"].tolist())
-        strangers = sorted(known - own) if own - known else []
-        same = FileNames(strangers).pair(sorted(own - known), file.name) if strangers else {}
+        mine, theirs = own - known, known - own
+        # Most differ only by an ending that one side leaves out, which needs no search.
+        same = _by_stem(theirs, mine) | {
+            name: stem for stem, name in _by_stem(mine, theirs).items()
+        }
+        mine, theirs = mine - same.keys(), theirs - set(same.values())
+        same |= FileNames(sorted(theirs)).pair(sorted(mine), file.name) if mine and theirs else {}
         ids += [same.get(name, name) for name in names]
         known = set(ids)
     return np.array(ids, object)
@@ -67,6 +73,15 @@ def contradicts(values: pd.Series, first: pd.Series) -> pd.Series:
         # Labels and sizes are often copied with fewer digits.
         return (values - first).abs() > 2e-3 * values.abs().max()
     return values.notna() & (values != first)
+
+
+def _by_stem(names: set[str], stems: set[str]) -> dict[str, str]:
+    """The name of each of these stems that is that of just one."""
+    found: dict[str, str] = {}
+    for name in names if stems else ():
+        if (stem := without_suffix(name)) in stems:
+            found[stem] = "" if stem in found else name
+    return {stem: name for stem, name in found.items() if name}
 
 
 def _restated(rows: pd.DataFrame) -> pd.Series:

@@ -13,6 +13,9 @@ from gsiqa.io.tables.read import TextTable
 from gsiqa.io.tables.summaries import summaries_among
 from gsiqa.manifest import FURTHER
 
+_OF_A_FILE = re.compile(r"[/\\]|\d{3}|\.(png|jpg|mp4)$")
+"""Spares the ids of a long table the slower test for a summary."""
+
 
 def numbers(table: TextTable, header: str, may_be_thousands: bool = False) -> pd.Series:
     cells = table.cells
@@ -37,7 +40,8 @@ def without_asides(table: TextTable, headers: Mapping[str, str]) -> tuple[TextTa
     """A row of means, or a footnote, would otherwise count as one more scene."""
     cells = table.cells
     names = cells[[headers[role] for role in ("scene", "id") if role in headers]]
-    found = summaries_among(name for name in set(names.to_numpy().flat) if 1 < len(name) < 40)
+    distinct = set(names.to_numpy().flat)
+    found = summaries_among(n for n in distinct if len(n) > 1 and not _OF_A_FILE.search(n))
     aside = names.isin(found).any(axis=1) & names.isin({"", *found}).all(axis=1)
     if cells.shape[1] > 2:
         rest = cells[cells.iloc[:, 1] == ""]

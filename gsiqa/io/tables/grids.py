@@ -3,9 +3,10 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -31,17 +32,24 @@ class Grid:
     """The number that the user's editor shows beside the first."""
     sheet: str | None = None
     separator: str | None = None
-    lines: Sequence[str] = ()
+    utf8: bytes = b""
+    """A long text, for pandas' parser."""
 
     def at_once(self, start: int) -> pd.DataFrame | None:
-        """A long text from a row on, by pandas' parser, if each of its lines is one sound row."""
-        if len(self.lines) < LONG_TEXT_ROWS or "\0" in (text := "".join(self.lines[start:])):
-            return None
-        if any(line.count('"') % 2 for line in self.lines[:start]):
+        """A long text from a row on, if each of its lines is one sound row."""
+        file = io.BytesIO(self.utf8)
+        above = list(islice(file, start))
+        lone_returns = self.utf8.count(b"\r") != self.utf8.count(b"\r\n")
+        if (
+            not self.utf8
+            or lone_returns
+            or b"\0" in self.utf8
+            or any(line.count(b'"') % 2 for line in above)
+        ):
             return None
         try:
             body = pd.read_csv(
-                io.StringIO(text),
+                file,
                 sep=self.separator,
                 header=None,
                 dtype=object,
@@ -51,7 +59,8 @@ class Grid:
             )
         except ValueError:
             return None
-        return body if len(body) == len(self.lines) - start else None
+        lines = self.utf8.count(b"\n") + (not self.utf8.endswith(b"\n"))
+        return body if len(body) == lines - start else None
 
 
 def read_grids(path: Path) -> list[Grid]:
@@ -76,11 +85,15 @@ def check_size(path: Path, rows: int, columns: int = 1) -> None:
 
 
 def _separated(path: Path) -> list[Grid]:
-    text = _text(path)
-    check_size(path, max(map(text.count, "\r\n")))
-    lines = io.StringIO(text, newline="").readlines()
-    read = partial(csv.reader, lines, skipinitialspace=True)
-    return [Grid(partial(read, delimiter=sign), separator=sign, lines=lines) for sign in ",;\t|"]
+    utf8 = _text(path).encode()
+    check_size(path, lines := max(map(utf8.count, b"\r\n")))
+
+    def rows(sign: str) -> Iterable[list[str]]:
+        text = io.TextIOWrapper(io.BytesIO(utf8), newline="")
+        return csv.reader(text, delimiter=sign, skipinitialspace=True)
+
+    long = utf8 if lines >= LONG_TEXT_ROWS else b""
+    return [Grid(partial(rows, sign), separator=sign, utf8=long) for sign in ",;\t|"]
 
 
 def _text(path: Path) -> str:

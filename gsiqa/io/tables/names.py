@@ -10,8 +10,8 @@ lazy import pandas as pd
 
 from gsiqa.errors import GsiqaError, unknown
 
-# In other scripts a mark makes another letter or a vowel.
-_ACCENTS = re.compile("(?<=[a-zα-ω])[\u0300-\u036f]+")
+# Of Latin and Greek letters, and of ё. Other marks make another letter or a vowel.
+_ACCENTS = re.compile("(?<=[a-zα-ω\u0435])[\u0300-\u036f]+")
 _BETWEEN_WORDS = re.compile(r"(?<=[^\d +*.])[ .]+(?=\w)|(?<=\d)[ .]+(?=[^\W\d])")
 _PUNCTUATION = re.compile(r"[^\w+]|_")
 
@@ -53,12 +53,15 @@ def unify_spellings(
 
     `covers` says what each row is about, such as the stimulus of a rater's vote (missing for
     nothing). Two spellings that cover the same thing are two things, and stay as typed. A third
-    that could be either is refused. The closest spellings are settled first.
+    that could be either is refused. The closest spellings are settled first, and the commonest
+    is kept.
     """
     names = _renamed(names, lambda name: " ".join(unicodedata.normalize("NFC", name).split()))
     for key in keys:
         alike = defaultdict(list)
-        for name in sorted(names.unique(), reverse=True):
+        # Scenes have no `covers`, and how often each is spelt must not move one in a split.
+        counts = {} if covers is None else names.value_counts().to_dict()
+        for name in sorted(names.unique(), key=lambda n: (counts.get(n, 0), n), reverse=True):
             alike[key(name)].append(name)
         groups = [group for group in alike.values() if len(group) > 1]
         covered = defaultdict[str, set](set)

@@ -19,6 +19,7 @@ _PLAIN = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _SPACES_IN_GROUPS = re.compile(r"(?<=\d)[\s'’](?=\d{3}\b)")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d*)?")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+_AS_ASCII = str.maketrans("−－．０１２３４５６７８９", "--.0123456789")
 _OTHER_MARK = frozendict({".": ",", ",": "."})
 
 
@@ -99,7 +100,7 @@ def _decimal_marks(cells: Collection[str]) -> set[str]:
     """Those that the cells show beyond doubt."""
     marks = set()
     for cell in cells:
-        text = _SPACES_IN_GROUPS.sub("", cell.replace("−", "-"))
+        text = _SPACES_IN_GROUPS.sub("", cell.translate(_AS_ASCII))
         if _is_number(cell) and not _EITHER_WAY.fullmatch(text):
             grouped = _GROUPED.fullmatch(text)
             marks |= {_OTHER_MARK[grouped[1]]} if grouped else set(text) & _OTHER_MARK.keys()
@@ -116,6 +117,6 @@ def _is_number(cell: str) -> bool:
 
 
 def _ungrouped(cell: str) -> str:
-    text = _SPACES_IN_GROUPS.sub("", cell.replace("−", "-"))
+    text = _SPACES_IN_GROUPS.sub("", cell.translate(_AS_ASCII))
     grouped = _GROUPED.fullmatch(text)
     return text.replace(grouped[1], "") if grouped and not _EITHER_WAY.fullmatch(text) else text

@@ -122,13 +122,16 @@ def _trimmed(path: Path, body: pd.DataFrame) -> pd.DataFrame:
     named = header != ""
     if repeated := sorted(name for name, count in Counter(header[named]).items() if count > 1):
         raise GsiqaError(f"{path} has more than one column called {', '.join(repeated)}.")
-    codes, distinct = pd.factorize(body.to_numpy(object).ravel("F"))
-    texts = np.array([unguard(text.strip(_INVISIBLE)) for text in distinct], object)
-    codes = codes.reshape(body.shape, order="F")
-    cells = texts[codes]
-    # A header that comes again is left by joining files end to end.
-    own = (texts != "")[codes].any(axis=1) & (cells != header).any(axis=1)
-    return pd.DataFrame(cells[np.ix_(own, named)], body.index[own], header[named], dtype=str)
+    columns, filled, own = {}, np.zeros(len(body), bool), np.zeros(len(body), bool)
+    for name, column in zip(header, body.to_numpy(object).T, strict=True):
+        codes, distinct = pd.factorize(column, size_hint=1024)
+        texts = np.array([unguard(text.strip(_INVISIBLE)) for text in distinct], object)
+        filled |= (texts != "")[codes]
+        # A header that comes again is left by joining files end to end.
+        own |= (texts != name)[codes]
+        columns[name] = pd.array(texts, dtype=str).take(codes)
+    cells = pd.DataFrame({name: columns[name] for name in header[named]}, body.index, copy=False)
+    return cells if (filled & own).all() else cells[filled & own]
 
 
 def _hides_rows(row: list[str], separator: str, columns: int) -> bool:
