@@ -40,14 +40,14 @@ class Outputs:
             raise GsiqaError(
                 f"{twice.pop()} is named for two different results. Give each its own."
             )
-        return cls(tables, reports, [*read, *tables, *others])
+        return cls(tables, reports, [*read, *others])
 
     def deliver(self, found: Findings, sections: Callable[[], list[Section]]) -> pd.DataFrame:
         """`sections` is called only for a report, which spares the rest Matplotlib's start."""
         frame = found.frame()
-        for path in self.tables:
-            write_table(path, frame)
         if self.reports:
             page = Document(found.title, found.facts, frame.attrs["notes"], sections())
             frame.attrs["reports"] = [str(page.write(path, self.taken)) for path in self.reports]
+        for path in self.tables:
+            write_table(path, frame)
         return frame

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from gsiqa.analysis.fusion import read_fusion
 from gsiqa.api.analysis import codecs, correlate, fuse
 from gsiqa.errors import GsiqaError
+from gsiqa.manifest import COMPUTED
 
 
 def curve(method, factor=1.0, **more):
@@ -93,6 +94,8 @@ def test_a_mos_is_not_stacked_on_a_dmos(study):
     first, second = study[:120], study[120:].rename(columns={"mos": "DMOS"})
     with pytest.raises(GsiqaError, match=r"DataFrame 1 has a MOS .* DataFrame 2 a DMOS"):
         correlate([first, second])
+    with pytest.raises(GsiqaError, match="computed labels cannot be pooled"):
+        correlate([first, study[120:].assign(label_source=COMPUTED)])
     with pytest.raises(GsiqaError, match="a DMOS in row 120 and a MOS in row 0"):
         correlate(pd.concat([first, study[120:].assign(label_direction="lower is better")]))
 

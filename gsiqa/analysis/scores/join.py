@@ -14,7 +14,7 @@ from gsiqa.analysis.scores.headers import NUMBERS, ROLES, scorer_key
 from gsiqa.analysis.scores.sizes import size_factor
 from gsiqa.analysis.scores.table import ScoreColumn, ScoreTable
 from gsiqa.errors import GsiqaError
-from gsiqa.manifest import FURTHER
+from gsiqa.manifest import COMPUTED, FURTHER
 
 
 def join(files: Sequence[ScoreTable], needs: Sequence[str]) -> ScoreTable:
@@ -56,6 +56,8 @@ def join(files: Sequence[ScoreTable], needs: Sequence[str]) -> ScoreTable:
         require_agreement(known[role], item, role)
     places = rows.index[~pd.Index(item).duplicated()]
     joined = known.groupby(item).first().fillna(dict.fromkeys(texts, "")).set_axis(places)
+    if (joined["label_source"][joined["mos"].notna()] == COMPUTED).nunique() > 1:
+        raise GsiqaError(f"{table.name}: computed labels cannot be pooled with people's.")
     scores, columns, notes = _scores(files, [item[source == n] for n in range(len(files))], places)
     return replace(table, rows=joined, scores=scores, columns=columns).noting(*notes)
 

@@ -15,7 +15,9 @@ IN_MEMORY = Path("DataFrame")
 
 
 def as_sources(given: TableSource | Iterable[TableSource]) -> list[Path | pd.DataFrame]:
-    several = isinstance(given, Iterable) and not isinstance(given, str | pd.DataFrame | dict)
+    several = isinstance(given, Iterable) and not isinstance(
+        given, str | pd.DataFrame | pd.Series | dict
+    )
     sources: list[object] = list(given) if several else [given]  # type: ignore[arg-type]
     usable = [s for s in sources if isinstance(s, str | os.PathLike | pd.DataFrame)]
     if not sources or len(usable) < len(sources):
