@@ -9,13 +9,13 @@ import pandas as pd
 from gsiqa import catalogue
 from gsiqa.analysis.scores.directions import DIRECTIONS, known_direction, stated_directions
 from gsiqa.analysis.scores.headers import NUMBERS, ROLES, further_labels, is_descriptive
+from gsiqa.analysis.scores.of_runs import flags_of_run, is_run_on_dmos
 from gsiqa.analysis.scores.options import Reading
 from gsiqa.analysis.scores.sizes import SIZE_HEADERS, size_factor
-from gsiqa.analysis.scores.table import LABEL, SEEN_ROWS, SHARED_SCENES, ScoreColumn, ScoreTable
+from gsiqa.analysis.scores.table import LABEL, ScoreColumn, ScoreTable
 from gsiqa.analysis.scores.tidy import iterations, numbers, widened, without_asides
-from gsiqa.datasets.columns import LOWER_IS_BETTER, with_one_label
+from gsiqa.datasets.columns import with_one_label
 from gsiqa.errors import GsiqaError
-from gsiqa.io import run_files
 from gsiqa.io.tables.names import all_named, simplified
 from gsiqa.io.tables.numbers import holds_numbers, parse_numbers
 from gsiqa.io.tables.read import TextTable, read_table
@@ -43,25 +43,17 @@ def read_file(source: Path | pd.DataFrame, name: str, reading: Reading) -> Score
 
     others = [each for each in (*reading.by, *dict(reading.only)) if each not in ROLES]
     kept = headers | {each: header for each in others for header in all_named(each, cells)}
-    flags = _flags_of_run(source)
+    flags = flags_of_run(source)
     further = further_labels(list(cells), flags)
     further.pop(headers.get("mos", ""), None)
     labels = [label for label in further if label in cells and "size" not in reading.needs]
     rows = _rows(table, kept, needed={"mos", *reading.needs, *chosen})
     rows = rows.assign(**{label: numbers(table, label) for label in labels})
 
-    scorers = [header for each in named for header in all_named(each, cells)]
-    if not reading.scorers:
-        free = [header for header in cells if header not in (*kept.values(), *labels)]
-        scorers = [header for header in free if _is_scorer(header, cells)] + scorers
-    if len(set(scorers)) > MAX_SCORERS:
-        raise GsiqaError(
-            f"{name} has {len(set(scorers))} columns of scores; the limit is {MAX_SCORERS}. "
-            "Choose among them with --scorer."
-        )
+    scorers = _scorers(table, reading, taken={*kept.values(), *labels})
     scores = pd.DataFrame({each: numbers(table, each) for each in scorers}, index=cells.index)
 
-    run_on_dmos = _is_run_on_dmos(rows, name)
+    run_on_dmos = is_run_on_dmos(rows, name)
     labels_rise = reading.declared(headers["mos"]) if "mos" in headers else None
     if labels_rise is None and dmos:
         notes.append(f"DMOS is read as lower is better; --higher-is-better {dmos} turns it.")
@@ -86,7 +78,6 @@ def read_file(source: Path | pd.DataFrame, name: str, reading: Reading) -> Score
         tuple(notes),
         headers=kept | {label: label for label in labels},
         unused=tuple(h for h in cells if h not in (*kept.values(), *rows, *scores)),
-        files=(source,) if isinstance(source, Path) else (),
     )
 
 
@@ -117,35 +108,18 @@ def _sizes(table: TextTable, header: str) -> pd.Series:
     return sizes
 
 
-def _is_scorer(header: str, cells: pd.DataFrame) -> bool:
-    if is_descriptive(header):
-        return False
-    declared = known_direction(header) is not None or f"{header}_error" in cells
-    return declared or holds_numbers(cells[header])
+def _scorers(table: TextTable, reading: Reading, taken: set[str]) -> list[str]:
+    cells = table.cells
 
+    def is_scorer(header: str) -> bool:
+        declared = known_direction(header) is not None or f"{header}_error" in cells
+        return not is_descriptive(header) and (declared or holds_numbers(cells[header]))
 
-def _is_run_on_dmos(rows: pd.DataFrame, name: str) -> bool:
-    if "label_direction" not in rows:
-        return False
-    falls = rows["label_direction"] == LOWER_IS_BETTER
-    if falls.any() and "mos" in rows and (rises := ~falls & rows["mos"].notna()).any():
+    found = [] if reading.scorers else [h for h in cells if h not in taken and is_scorer(h)]
+    found += (h for name in (*reading.scorers, *reading.also) for h in all_named(name, cells))
+    if len(set(found)) > MAX_SCORERS:
         raise GsiqaError(
-            f"{name}: the label is a DMOS in row {falls.idxmax()} and a MOS in row "
-            f"{rises.idxmax()}, and the two cannot be pooled. Analyse each alone."
+            f"{table.path} has {len(set(found))} columns of scores; the limit is {MAX_SCORERS}. "
+            "Choose among them with --scorer."
         )
-    return bool(falls.any())
-
-
-def _flags_of_run(source: Path | pd.DataFrame) -> dict[str, tuple[str, ...]]:
-    """What a run's `metrics.csv` knows against its predictions, and they do not show."""
-    if not isinstance(source, Path) or source.name != run_files.PREDICTIONS:
-        return {}
-    if not (metrics := source.with_name(run_files.METRICS)).is_file():
-        return {}
-    rows = read_table(metrics, ("scorer", "note")).cells.to_dict("records")
-    return {
-        row.get("scorer", ""): tuple(
-            f for f in (SEEN_ROWS, SHARED_SCENES) if f in row.get("note", "")
-        )
-        for row in rows
-    }
+    return found

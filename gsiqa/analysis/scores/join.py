@@ -36,7 +36,6 @@ def join(files: Sequence[ScoreTable], needs: Sequence[str]) -> ScoreTable:
         notes=tuple(dict.fromkeys(note for file in files for note in file.notes)),
         headers=headers,
         unused=tuple(dict.fromkeys(header for file in files for header in file.unused)),
-        files=tuple(path for file in files for path in file.files),
     )
     if len(files) == 1:
         return replace(table, rows=identity.with_one_spelling(rows, source))

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -46,7 +45,6 @@ class ScoreTable:
     """The files' own header for each role that they have."""
     unused: tuple[str, ...] = ()
     """Headers that were read neither as a role nor as a scorer."""
-    files: tuple[Path, ...] = ()
 
     @property
     def scorers(self) -> list[str]:
