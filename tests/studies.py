@@ -49,8 +49,25 @@ def write_video_study(folder):
     return _table(folder, write, scenes=3, levels=4)
 
 
+def write_samples(path, frames, pix_fmt, codec="ffv1", **tags):
+    """Each frame as its planes, stored unchanged. `tags` are the codec's, such as `colorspace`."""
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, rate=30, options={"qp": "0"} if "264" in codec else {})
+        height, width = frames[0][0].shape
+        for name, value in {"height": height, "width": width, "pix_fmt": pix_fmt, **tags}.items():
+            setattr(stream.codec_context, name, value)
+        for planes in frames:
+            frame = av.VideoFrame(width, height, pix_fmt)
+            dtype = np.uint8 if frame.format.components[0].bits == 8 else np.uint16
+            for plane, values in zip(frame.planes, planes, strict=True):
+                np.frombuffer(plane, dtype).reshape(plane.height, -1)[:, : plane.width] = values
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+    return path
+
+
 def write_video(
-    path, frames, codec, pix_fmt, options=None, times=None, muxer=None, full_range=False, rotation=0
+    path, frames, codec, pix_fmt, options=None, times=None, muxer=None, full_range=False, **turn
 ):
     options = dict(options or {})
     if codec == "libx265":
@@ -61,8 +78,8 @@ def write_video(
         stream.codec_context.pix_fmt = pix_fmt
         if full_range:
             stream.codec_context.color_range = 2
-        if rotation:
-            stream.set_display_rotation(rotation)
+        if turn:
+            stream.set_display_rotation(**turn)
         for number, pixels in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(pixels, "rgba" if pixels.shape[2] == 4 else "rgb24")
             frame = frame.reformat(

@@ -13,6 +13,8 @@ from gsiqa.io.colours import colour_of
 
 type Kind = Literal["image", "video"]
 type Frame = UInt8[np.ndarray, "height width 3"]
+type Pixels = UInt8[np.ndarray, "height width channels"]
+"""A frame as it is decoded: with a fourth channel, alpha, if something in it is transparent."""
 
 MAX_PIXELS = 80_000_000
 MAX_FRAMES = 500_000
@@ -34,7 +36,16 @@ def evenly_spread(length: int, most: int | None) -> list[int]:
     return ((np.arange(most) + 0.5) * length / most).astype(int).tolist()
 
 
-@dataclass(frozen=True)
+def on_background(pixels: Pixels, colour: str) -> Frame:
+    if pixels.shape[2] == 3:
+        return pixels
+    image = Image.fromarray(pixels)
+    backdrop = Image.new("RGB", image.size, colour)
+    backdrop.paste(image, mask=image)
+    return np.asarray(backdrop)
+
+
+@dataclass(frozen=True, eq=False)
 class InMemory:
     pixels: Sequence[Frame]
 
@@ -52,7 +63,7 @@ class Preparation:
     resize: int | tuple[int, int] | None = None
     """The shorter side, or the exact height and width."""
     background: str = "black"
-    """What shows through transparent pixels."""
+    """What shows through transparent pixels, where neither the user nor the files say."""
 
     def __post_init__(self) -> None:
         if self.resize is not None and not all(0 < side <= 8192 for side in np.ravel(self.resize)):

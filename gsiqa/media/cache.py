@@ -1,5 +1,6 @@
 """A capped store of decoded arrays on disk, safe for several processes and runs at once."""
 
+import io
 import os
 import shutil
 import time
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from filelock import FileLock
+from xxhash import xxh3_64_digest
 
 from gsiqa.errors import GsiqaError
 from gsiqa.io.files import PARTIAL_SUFFIX, atomic_write
@@ -16,6 +18,8 @@ from gsiqa.runtime.seeds import digest
 SPARE_DISK_BYTES = 4 * 10**9
 """Never filled by the cache, so that checkpoints can still be written."""
 STALE_PARTIAL_SECONDS = 3600
+CHECKSUM_BYTES = 8
+"""They end each file, where NumPy does not look."""
 
 
 def fingerprint(path: Path) -> str:
@@ -29,7 +33,7 @@ def fingerprint(path: Path) -> str:
 
 
 class ArrayCache:
-    """Arrays by key. Any entry may be absent; none is ever partly written.
+    """Arrays by key. Any entry may be absent; one that fails its checksum counts as absent.
 
     When it is full, entries unused since this cache was opened make way. Those in use stay:
     training reads in cycles, and would always want next what it had just evicted.
@@ -43,20 +47,25 @@ class ArrayCache:
     def get(self, key: str) -> np.ndarray | None:
         if not self.cap_bytes:
             return None
-        try:
-            self._mark_used(self._path(key))
-            return np.load(self._path(key), mmap_mode="r")
-        except OSError, ValueError, EOFError:
-            return None
+        path = self._path(key)
+        with suppress(OSError, ValueError):
+            self._mark_used(path)
+            stored = np.memmap(path, mode="r").data
+            if xxh3_64_digest(stored[:-CHECKSUM_BYTES]) == stored[-CHECKSUM_BYTES:]:
+                return np.load(path, mmap_mode="r")
+        return None
 
     def put(self, key: str, array: np.ndarray) -> None:
         """Store the array if there is room. A cache that cannot be written only costs time."""
         if array.nbytes > self.cap_bytes or array.nbytes >= self._smallest_refused:
             return
         with suppress(OSError, GsiqaError):
-            if self._reserve(array.nbytes + np.lib.format.ARRAY_ALIGN * 2):
+            if self._reserve(array.nbytes + np.lib.format.ARRAY_ALIGN * 2 + CHECKSUM_BYTES):
                 with atomic_write(self._path(key), durable=False) as file:
-                    np.save(file, array)
+                    stored = io.BytesIO()
+                    np.save(stored, array)
+                    file.write(stored.getbuffer())
+                    file.write(xxh3_64_digest(stored.getbuffer()))
                 self._mark_used(self._path(key))
             else:
                 self._smallest_refused = array.nbytes

@@ -6,16 +6,15 @@ from itertools import chain, islice
 from pathlib import Path
 
 import av
-from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc
+from av.video.reformatter import ChromaLocation, ColorPrimaries, ColorRange, ColorTrc
 from PIL import Image
 
 from gsiqa.errors import GsiqaError
 from gsiqa.io.files import atomic_write
 from gsiqa.media.base import Frame
+from gsiqa.media.yuv import BT601
 
 RATE = Fraction(30)
-_SMPTE_170M = 6
-"""The tag of BT.601's matrix, by which FFmpeg converts RGB unless it is told otherwise."""
 
 
 def write_png(path: Path, frame: Frame) -> None:
@@ -64,8 +63,10 @@ def _write(
         coder.height, coder.width = height, width
         # 4:2:0 cannot hold an odd size.
         coder.pix_fmt = "yuv420p" if subsample and not (height | width) % 2 else "yuv444p"
-        # Without tags, players guess BT.709 for a large picture, and shift its colours.
-        coder.colorspace, coder.color_range = _SMPTE_170M, ColorRange.MPEG
+        # FFmpeg converts RGB so. Without tags, players
+        # guess BT.709 for a large picture, and shift its colours.
+        coder.colorspace, coder.color_range = BT601, ColorRange.MPEG
+        coder.chroma_sample_location = ChromaLocation.CENTER
         coder.color_primaries, coder.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
         for pixels in chain([first], frames):
             frame = av.VideoFrame.from_ndarray(pixels, format="rgb24")

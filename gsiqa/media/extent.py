@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from gsiqa.media.base import Preparation
 from gsiqa.media.frame_folder import FrameFolder
 from gsiqa.media.image import opened_image
-from gsiqa.media.opener import kind_of
-from gsiqa.media.video_index import opened_video, read_index
+from gsiqa.media.sources import kind_of
+from gsiqa.media.video_index import read_index
 
 
 @dataclass(frozen=True)
@@ -27,10 +26,8 @@ class Extent:
 
 def extent_of(path: Path) -> Extent:
     if kind_of(path) == "video" and not path.is_dir():
-        with opened_video(path) as (_, stream):
-            return Extent(
-                stream.codec_context.width, stream.codec_context.height, read_index(path).length
-            )
-    files = FrameFolder(path, Preparation()).files if path.is_dir() else [path]
+        index = read_index(path)
+        return Extent(*index.size, index.length)
+    files = FrameFolder(path).files if path.is_dir() else [path]
     with opened_image(files[0]) as image:
         return Extent(*image.size, len(files))

@@ -1,37 +1,35 @@
-"""Open a path as media, by the settings of one run."""
+"""Open a stimulus as media, by the settings of one run."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
+from gsiqa.io.colours import colour_of
 from gsiqa.io.files import cache_root
-from gsiqa.io.suffixes import SPLAT_SUFFIXES, VIDEO_SUFFIXES
-from gsiqa.media.base import Frame, InMemory, Kind, Media, Preparation
+from gsiqa.media.background import shared_background
+from gsiqa.media.base import InMemory, Media, Pixels, Preparation
 from gsiqa.media.cache import ArrayCache, fingerprint
 from gsiqa.media.frame_folder import FrameFolder
-from gsiqa.media.halves import cut, file_and_side
-from gsiqa.media.image import naming_faults, opened_image
+from gsiqa.media.image import decode_image, opened_image
+from gsiqa.media.lost_tags import Tags, matched_tags
 from gsiqa.media.paired import Paired
-from gsiqa.media.sharing import NOTHING_SHARED, Sharing
+from gsiqa.media.reading import Prepared, Reading
+from gsiqa.media.side_by_side import reference_and_render
+from gsiqa.media.sources import is_splat, is_video_file, kind_of, may_be_transparent
 from gsiqa.media.stimulus import Stimulus
 from gsiqa.media.video import DecordVideo, PyAvVideo
 from gsiqa.runtime.seeds import digest
+from gsiqa.splat.training_run import run_of
 lazy from gsiqa.splat.views import SplatViews
 
 type Reader = Literal["pyav", "decord"]
 
-
-def kind_of(path: Path) -> Kind:
-    """A splat counts as a video: it is seen from an orbit."""
-    moves = path.suffix.lower() in (*VIDEO_SUFFIXES, *SPLAT_SUFFIXES)
-    return "video" if moves or path.is_dir() else "image"
-
-
-def is_splat(path: Path) -> bool:
-    return path.suffix.lower() in SPLAT_SUFFIXES and not path.is_dir()
+VERSION = 2
+"""Part of every key. Raise it when a change gives other pixels for the same files."""
 
 
 def array_cache(gigabytes: float) -> ArrayCache:
@@ -45,69 +43,126 @@ class Opener:
     reader: Reader = "pyav"
     threads: int = 1
     """For decoding one video. More only pay where no workers decode side by side."""
-    sharing: Sharing = NOTHING_SHARED
     background: str | None = None
     """The user's choice, which overrules what the files state or show."""
     views: int | None = None
     """How many views of a splat to draw."""
+    decode: Callable[[Path], Pixels] = decode_image
+    """A job with several scorers gives them one that remembers its last pictures."""
+    sharing: object = None
 
-    def key(self, path: Path | Stimulus) -> str:
+    def __post_init__(self) -> None:
+        if self.background is not None:
+            colour_of(self.background)
+
+    @property
+    def identity(self) -> str:
+        """Changes with every setting that changes a pixel."""
+        return digest(VERSION, self.preparation, self.background, self.views)
+
+    def key(self, stimulus: Stimulus | Path) -> str:
         """Names the pixels that `open` and `pair` give for these files as they are now."""
-        if isinstance(path, Stimulus):
-            return digest(path, *map(self.key, filter(None, (path.path, path.reference))))
-        file, side = file_and_side(path)
-        framing = self.sharing.framed_on.get(path)
-        extra = filter(None, (side, framing and fingerprint(framing)))
-        return digest(fingerprint(file), self.preparation, self.reader, *extra)
+        stimulus = _as_stimulus(stimulus)
+        files = list(filter(None, (stimulus.path, stimulus.reference, stimulus.mask)))
+        runs = [run_of(file) for file in files if is_splat(file)]
+        return digest(self.identity, stimulus, *map(fingerprint, files), *runs)
+
+    def open(self, stimulus: Stimulus | Path) -> Media:
+        """A render to be seen on its own."""
+        return self.read(self.reading(stimulus))
 
     def pair(self, stimulus: Stimulus) -> Paired:
-        assert stimulus.reference is not None
-        return Paired(self.open(stimulus.path), self.open(stimulus.reference))
+        """A render and its reference, ready to be compared."""
+        opener = replace(self, decode=cache(self.decode))
+        return Paired(*map(opener.read, opener.readings(stimulus)))
 
-    def open(self, path: Path | Stimulus) -> Media:
-        if isinstance(path, Stimulus):
-            return self.open(path.path)
-        if path.is_dir():
-            return FrameFolder(path, self.preparation, self.threads)
-        if is_splat(path):
-            views = SplatViews(path, self.sharing.framed_on.get(path), self.preparation.background)
-            return _Resized(views, self.preparation)
-        if kind_of(path) == "video":
-            video = DecordVideo if self.reader == "decord" else PyAvVideo
-            return video(path, self.preparation, self.threads)
-        key = self.key(path)
-        pixels = self.cache.get(key)
-        if pixels is None:
-            file, side = file_and_side(path)
-            whole = self.sharing.image(file, self.preparation.background)
-            with naming_faults(file):
-                pixels = self.preparation.resized(cut(whole, side, file))
-            self.cache.put(key, pixels)
-        return InMemory([pixels])
-
-    def open_with(self, path: Path, reference: Path | None) -> Media:
-        return Paired(self.open(path), self.open(reference)) if reference else self.open(path)
-
-    def check(self, path: Path) -> None:
-        """Raise for what can be seen to be wrong without decoding. A sound file is read once."""
-        mark = digest(self.key(path), "checked")
+    def check(self, stimulus: Stimulus | Path) -> None:
+        """Raise for what shows without decoding it all. A sound stimulus is looked at once."""
+        stimulus = _as_stimulus(stimulus)
+        mark = digest(self.key(stimulus), "checked")
         if self.cache.get(mark) is not None:
             return
-        if kind_of(path) == "video":
-            self.open(path)
-        else:
-            with opened_image(file_and_side(path)[0]) as image:
-                image.verify()
+        for path in filter(None, (stimulus.path, stimulus.reference)):
+            if kind_of(path) == "video":
+                self.open(path)
+            else:
+                with opened_image(path) as image:
+                    image.verify()
+        if stimulus.reference:
+            self.readings(stimulus)
         self.cache.put(mark, np.ones(1, np.uint8))
 
+    def reading(self, stimulus: Stimulus | Path | InMemory) -> Reading:
+        """A render's, to be seen on its own."""
+        if isinstance(stimulus, InMemory):
+            return Reading(stimulus, self.background or self.preparation.background)
+        stimulus = _as_stimulus(stimulus)
+        background, reference = self.background or stimulus.background, stimulus.reference
+        if is_splat(stimulus.path):
+            framed_on = reference if reference and is_splat(reference) else stimulus.path
+            return Reading(stimulus.path, background, framed_on=framed_on)
+        part = (stimulus.side_by_side, 1) if stimulus.side_by_side else None
+        return Reading(stimulus.path, background or self.preparation.background, part=part)
 
-@dataclass(frozen=True)
-class _Resized:
-    media: Media
-    preparation: Preparation
+    def readings(self, stimulus: Stimulus) -> tuple[Reading, Reading]:
+        """The render's and the reference's."""
+        assert stimulus.reference is not None
+        reference = self.reading(Stimulus(stimulus.reference, background=stimulus.background))
+        part = (stimulus.side_by_side, 0) if stimulus.side_by_side else None
+        return self.matched(
+            replace(self.reading(stimulus), mask=stimulus.mask),
+            replace(reference, mask=stimulus.mask, part=part),
+            stimulus.background,
+        )
 
-    def __len__(self) -> int:
-        return len(self.media)
+    def matched(
+        self, render: Reading, reference: Reading, stated: str | None = None
+    ) -> tuple[Reading, Reading]:
+        """With the colour tags and the background that each can only learn from the other."""
+        if render.framed_on or reference.framed_on:
+            return render, reference
+        sides, decoded = (render, reference), cache(self._decoded)
+        tags: tuple[Tags, Tags] = None, None
+        colour = self.background or stated
+        if any(is_video_file(side.source) for side in sides):
+            tags = matched_tags(*map(decoded, sides))
+        if not colour and any(may_be_transparent(side.source) for side in sides):
+            otherwise = self.preparation.background
+            colour = shared_background(decoded(render), decoded(reference), otherwise, reference)
+        return (
+            replace(render, tags=tags[0], background=colour or render.background),
+            replace(reference, tags=tags[1], background=colour),
+        )
 
-    def frames(self, indices: Sequence[int]) -> Iterator[Frame]:
-        return map(self.preparation.resized, self.media.frames(indices))
+    def read(self, reading: Reading) -> Media:
+        source = reading.source
+        if not (self.cache.cap_bytes and isinstance(source, Path) and kind_of(source) == "image"):
+            return self._prepared(reading)
+        files = filter(None, (source, reading.mask))
+        key = digest(VERSION, self.preparation.resize, repr(reading), *map(fingerprint, files))
+        if (pixels := self.cache.get(key)) is None:
+            self.cache.put(key, pixels := next(self._prepared(reading).frames([0])))
+        return InMemory([pixels])
+
+    def _prepared(self, reading: Reading) -> Prepared:
+        mask = self.decode(reading.mask) if reading.mask else None
+        return Prepared(self._decoded(reading), reading, self.preparation, mask)
+
+    def _decoded(self, reading: Reading) -> Media:
+        if isinstance(source := reading.source, InMemory):
+            return source
+        if is_splat(source):
+            return SplatViews(source, reading.framed_on, reading.background, self.views)
+        if source.is_dir():
+            return FrameFolder(source, self.threads)
+        if is_video_file(source):
+            video = DecordVideo if self.reader == "decord" else PyAvVideo
+            return video(source, self.threads, reading.tags)
+        pixels = self.decode(source)
+        if reading.part:
+            pixels = reference_and_render(pixels, reading.part[0], source)[reading.part[1]]
+        return InMemory([pixels])
+
+
+def _as_stimulus(stimulus: Stimulus | Path) -> Stimulus:
+    return stimulus if isinstance(stimulus, Stimulus) else Stimulus(stimulus)

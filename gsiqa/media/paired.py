@@ -7,6 +7,7 @@ import numpy as np
 
 from gsiqa.errors import GsiqaError
 from gsiqa.media.base import Frame, Media
+from gsiqa.media.in_step import StepCheck, probed_frames, thumbnail
 
 
 def require_same_length(render: Media, reference: Media) -> None:
@@ -34,8 +35,18 @@ class Paired:
         return len(self.render)
 
     def frames(self, indices: Sequence[int]) -> Iterator[Frame]:
-        for own, other in zip(
-            self.render.frames(indices), self.reference.frames(indices), strict=True
-        ):
+        """Which frames are asked for has no say in whether the two are found to be in step."""
+        wanted, probed = set(indices), probed_frames(self.render)
+        read, check, last = sorted(wanted | probed), StepCheck(self.render), None
+        sides = self.render.frames(read), self.reference.frames(read)
+        for index, own, other in zip(read, *sides, strict=True):
             require_same_size(own.shape[1::-1], other.shape[1::-1])
-            yield np.concatenate([own, other], axis=2)
+            if index in probed:
+                check.add(index, thumbnail(own), thumbnail(other))
+            if index in wanted:
+                last = np.concatenate([own, other], axis=2)
+                if index != indices[-1]:
+                    yield last
+        # Held back, since a caller that has its last frame asks for no more.
+        if last is not None:
+            yield last

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from gsiqa.media.side_by_side import SideBySide
+
 
 @dataclass(frozen=True)
 class Stimulus:
@@ -14,5 +16,5 @@ class Stimulus:
     """What the render was made on, if the tool's files state it: "white", "#336699"."""
     mask: Path | None = None
     """A grey picture. A render and its reference are multiplied by it before they are compared."""
-    side_by_side: bool = False
-    """Whether `path`, which is also `reference`, has the reference left and the render right."""
+    side_by_side: SideBySide | None = None
+    """How the two lie in one picture, which is then both `path` and `reference`."""

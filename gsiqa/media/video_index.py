@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import av
@@ -12,21 +13,30 @@ from av.video.stream import VideoStream
 
 from gsiqa.errors import GsiqaError
 from gsiqa.media.base import MAX_FRAMES, MAX_PIXELS
+from gsiqa.media.cache import fingerprint
+from gsiqa.media.truncation import is_cut_short
+from gsiqa.media.yuv import ColourTags, has_alpha
 
 # Containers only: a playlist named .mp4 must not make FFmpeg open other files or addresses.
 _OPTIONS = {
-    "format_whitelist": "mov,matroska,avi,yuv4mpegpipe,mpegts",
+    "format_whitelist": "mov,matroska,avi,yuv4mpegpipe,mpegts,mpeg,asf,flv,ogg,mxf,nut,ivf",
     "protocol_whitelist": "file",
 }
-_EBML, _SEGMENT = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67"
-"""How a Matroska or WebM file starts, and the element that holds all the rest."""
 _HIDES_FRAMES = ("vp8",)
 """Codecs that have packets with a time of their own and no picture."""
+_GUESSES_TIMES = ("avi", "asf", "mpeg", "ogg", "mxf", "ivf")
+"""Containers that need not time each frame. FFmpeg's guesses are wrong for reordered frames."""
+_ALPHA_DECODERS = frozendict(vp8="libvpx", vp9="libvpx-vp9")
 
 
 @dataclass(frozen=True)
 class VideoIndex:
     length: int
+    size: tuple[int, int]
+    """Width and height, as stored."""
+    tags: ColourTags | None
+    """None unless its samples are YUV."""
+    has_alpha: bool
     times: np.ndarray | None
     """Each frame's timestamp. None where they cannot tell frames apart: frames are then counted."""
     packet_times: np.ndarray
@@ -79,52 +89,48 @@ def unreadable(path: Path, cause: str) -> GsiqaError:
 
 
 def read_index(path: Path) -> VideoIndex:
+    return _read_index(path, fingerprint(path))
+
+
+@lru_cache(32)
+def _read_index(path: Path, state: str) -> VideoIndex:
     with opened_video(path) as (container, stream):
         packets: list[tuple[int | None, bool, bool]] = []
-        damaged = False
+        damaged, end = False, 0
         for packet in container.demux(stream):
             if packet.size:
                 damaged |= packet.is_corrupt
+                end = (packet.pos or 0) + packet.size
                 packets.append((packet.pts, packet.is_keyframe, packet.is_discard))
             if len(packets) > MAX_FRAMES:
                 raise unreadable(path, f"it has more than {MAX_FRAMES:,} frames")
-        # A cut file demuxes without complaint, so it is held against what its header promises.
-        if damaged or _promised_bytes(path, stream) > path.stat().st_size:
-            raise unreadable(path, f"it is truncated after {len(packets)} frames")
+        if damaged or is_cut_short(path, stream, len(packets), end):
+            raise unreadable(path, f"it is truncated, cut short after {len(packets)} frames")
         if not packets:
             raise unreadable(path, "it has no frames")
         stamps, is_key, is_cut = zip(*packets, strict=True)
         timed = None not in stamps and len(set(stamps)) == len(stamps) and is_key[0]
-        # AVI has no presentation times, and FFmpeg's guesses are wrong for reordered frames.
-        timed &= stream.codec_context.name not in _HIDES_FRAMES and container.format.name != "avi"
+        timed &= stream.codec_context.name not in _HIDES_FRAMES
+        timed &= container.format.name not in _GUESSES_TIMES
+        codec = stream.codec_context
+        alpha = has_alpha(codec.format) or alpha_decoder(stream) is not None
+        header = (codec.width, codec.height), ColourTags.of(codec), alpha
 
     if not timed:
         with opened_video(path) as (container, stream):
             length = sum(1 for _ in container.decode(stream))
-        index = VideoIndex(length, None, np.empty(0), np.empty(0))
+        index = VideoIndex(length, *header, None, np.empty(0), np.empty(0))
     else:
         packet_times = np.array(stamps)
         # Not shown: what an edit list cuts, and what a cut left before the first keyframe.
         times = np.sort(packet_times[~np.array(is_cut) & (packet_times >= packet_times[0])])
-        index = VideoIndex(len(times), times, packet_times, np.flatnonzero(is_key))
+        index = VideoIndex(len(times), *header, times, packet_times, np.flatnonzero(is_key))
     if not index.length:
         raise unreadable(path, "it has no frames")
     return index
 
 
-def _promised_bytes(path: Path, stream: VideoStream) -> int:
-    with path.open("rb") as file:
-        head = file.read(128)
-    if head.startswith(b"RIFF"):
-        size = int.from_bytes(head[4:8], "little")
-        return 0 if size == 0xFFFFFFFF else size
-    if head.startswith(_EBML) and (start := head.find(_SEGMENT) + 4) >= 4:
-        # A length's leading zeros say how long it is itself. All ones means that it is unknown.
-        width = 9 - head[start].bit_length()
-        unknown = (1 << 7 * width) - 1
-        size = int.from_bytes(head[start : start + width], "big") & unknown
-        return 0 if size == unknown else start + width + size
-    if count := len(stream.index_entries):
-        last = stream.index_entries[count - 1]
-        return last.pos + last.size
-    return 0
+def alpha_decoder(stream: VideoStream) -> str | None:
+    """WebM keeps alpha beside the picture, where only libvpx looks for it."""
+    stated = {key.lower(): value for key, value in stream.metadata.items()}.get("alpha_mode")
+    return _ALPHA_DECODERS.get(stream.codec_context.name) if stated == "1" else None

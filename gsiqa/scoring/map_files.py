@@ -25,7 +25,7 @@ def write_maps(folder: Path, name: str, scorer: Scorer, stimuli: Mapping[str, St
     """ID.NAME.png and ID.NAME.npy, which can never be a render's own name."""
 
     for row, stimulus in progress(stimuli.items(), f"Maps of {name}", len(stimuli)):
-        found = scorer.quality_map(stimulus.path, stimulus.reference)
+        found = scorer.quality_map(stimulus)
         stem = folder / f"{Path(row).relative_to(Path(row).anchor)}.{name}"
         write_png(Path(f"{stem}.png"), overlay(found.frame, found.loss, found.cell))
         with atomic_write(Path(f"{stem}.npy")) as file:

@@ -8,9 +8,10 @@ from PIL import Image
 
 from gsiqa.errors import GsiqaError
 from gsiqa.io.files import atomic_write
-from gsiqa.media import sharing
 from gsiqa.media.cache import ArrayCache
+from gsiqa.media.image import decode_image
 from gsiqa.media.opener import Opener
+from gsiqa.media.stimulus import Stimulus
 
 
 def block(value):
@@ -21,10 +22,9 @@ def stored_bytes(folder):
     return sum(path.stat().st_size for path in folder.glob("*.npy"))
 
 
-def test_an_image_is_decoded_once_until_it_changes(tmp_path, monkeypatch):
-    decodes, read = [], sharing.read_image
-    monkeypatch.setattr(sharing, "read_image", lambda *a: decodes.append(a) or read(*a))
-    path, opener = tmp_path / "a.bmp", Opener(cache=ArrayCache(tmp_path / "cache", 1e6))
+def test_an_image_is_decoded_once_until_it_changes(tmp_path):
+    path, cache, decodes = tmp_path / "a.bmp", ArrayCache(tmp_path / "cache", 1e6), []
+    opener = Opener(cache=cache, decode=lambda file: decodes.append(file) or decode_image(file))
     Image.new("RGB", (4, 4), "red").save(path)
     before = path.stat()
     assert [opener.open(path).pixels[0][0, 0, 0] for _ in range(3)] == [255] * 3
@@ -62,11 +62,30 @@ def test_runs_that_share_a_cache_keep_its_cap_and_never_read_half_an_entry(tmp_p
     assert 0 < stored_bytes(tmp_path) <= 20_000
 
 
-def test_a_damaged_entry_is_a_miss(tmp_path):
-    cache = ArrayCache(tmp_path, 1e6)
-    cache.put("a", block(1))
-    os.truncate(tmp_path / "a.npy", 500)
-    assert cache.get("a") is None
+def test_an_entry_that_is_cut_or_changed_anywhere_is_made_anew(tmp_path):
+    path, opener = tmp_path / "a.png", Opener(cache=ArrayCache(tmp_path / "cache", 1e6))
+    Image.new("RGB", (4, 3), (1, 2, 3)).save(path)
+    opener.open(path)
+    (entry,) = (tmp_path / "cache").glob("*.npy")
+    whole = entry.read_bytes()
+    for place in range(0, len(whole), 3):
+        changed = whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :]
+        for damaged in (whole[:place], changed):
+            entry.write_bytes(damaged)
+            assert opener.open(path).pixels[0].tolist() == [[[1, 2, 3]] * 4] * 3
+            assert entry.read_bytes() == whole
+
+
+def test_a_key_covers_all_that_decides_the_pixels(tmp_path):
+    render, photo, mask = files = [tmp_path / name for name in ("a.png", "b.png", "mask.png")]
+    for file in files:
+        Image.new("L", (2, 2)).save(file)
+    stimuli = [Stimulus(render), Stimulus(render, photo), Stimulus(render, photo, "white")]
+    stimuli += [Stimulus(render, photo, mask=mask), Stimulus(render, render, side_by_side="halves")]
+    openers = [Opener(), Opener(background="black"), Opener(views=3)]
+    keys = {opener.key(stimulus) for opener in openers for stimulus in stimuli}
+    Image.new("L", (30, 30)).save(mask)
+    assert len(keys | {Opener().key(stimuli[3])}) == 16
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import tifffile
 import torch
 from PIL import Image
 
@@ -17,7 +18,9 @@ def saved(tmp_path, image, name="a.png", preparation=None, **options):
     return read_image(tmp_path / name, preparation or Preparation())
 
 
-@pytest.mark.parametrize("name", ["a.png", "a.bmp", "a.tiff", "a.webp"])
+@pytest.mark.parametrize(
+    "name", ["a.png", "a.bmp", "a.tiff", "a.webp", "a.ppm", "a.jp2", "a.qoi", "a.tga"]
+)
 def test_lossless_formats(tmp_path, name):
     assert (saved(tmp_path, Image.fromarray(RGB), name, lossless=True) == RGB).all()
 
@@ -28,11 +31,50 @@ def test_lossless_formats(tmp_path, name):
         (GREY, "a.png"),
         (GREY.astype(np.uint16) * 257, "a.png"),
         (GREY.astype(np.uint16) * 257, "a.tiff"),
+        (GREY.astype(np.uint16) * 257, "a.pgm"),
         (GREY.astype(np.float32) / 255, "a.tiff"),
+        (GREY.astype(np.float32) / 255, "a.pfm"),
     ],
 )
 def test_grey_of_any_depth(tmp_path, values, name):
     assert (saved(tmp_path, Image.fromarray(values), name) == GREY[..., None]).all()
+
+
+def test_avif(tmp_path):
+    pixels = saved(tmp_path, Image.fromarray(RGB), "a.avif", quality=100, subsampling="4:4:4")
+    assert np.abs(pixels - RGB.astype(int)).max() <= 3
+
+
+@pytest.mark.parametrize("compression", [None, "zlib"])
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("layout", ["minisblack", "miniswhite", "rgb", "planes"])
+def test_a_tiff_of_any_type_is_read_rightly_or_refused(tmp_path, layout, order, compression):
+    colour, read = layout in ("rgb", "planes"), set()
+    shown = RGB if colour else GREY
+    for name in ("u1", "u2", "u4", "i1", "i2", "i4", "f2", "f4", "f8"):
+        levels = 255 - shown if layout == "miniswhite" else shown
+        values = (levels / 255 * (1 if name[0] == "f" else np.iinfo(name).max)).astype(name)
+        tifffile.imwrite(
+            tmp_path / "a.tif",
+            np.moveaxis(values, 2, 0) if layout == "planes" else values,
+            photometric="rgb" if colour else layout,
+            planarconfig="separate" if layout == "planes" else None,
+            byteorder=order,
+            compression=compression,
+        )
+        try:
+            pixels = read_image(tmp_path / "a.tif", Preparation())
+            assert np.abs(pixels - np.atleast_3d(shown).astype(int)).max() <= 1, name
+            read.add(name)
+        except GsiqaError as error:
+            assert "a.tif" in str(error)
+    assert read >= ({"u1", "u2"} if layout in ("minisblack", "rgb") else {"u1"})
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.png", "a.webp", "a.tiff"])
+def test_an_animation_is_not_taken_for_its_first_frame(tmp_path, name):
+    with pytest.raises(GsiqaError, match="several pictures"):
+        saved(tmp_path, Image.fromarray(RGB), name, append_images=[Image.fromarray(255 - RGB)])
 
 
 def test_palette_with_a_transparent_entry(tmp_path):
@@ -82,7 +124,7 @@ def test_an_image_past_the_limit_is_refused(tmp_path):
     [RGB, RGB / 255, Image.fromarray(RGB), torch.from_numpy(RGB / 255).permute(2, 0, 1)[None]],
 )
 def test_pictures_in_memory(picture):
-    assert (from_memory(picture, Preparation()).pixels[0] == RGB).all()
+    assert (from_memory(picture).pixels[0] == RGB).all()
 
 
 @pytest.mark.parametrize(
@@ -91,4 +133,4 @@ def test_pictures_in_memory(picture):
 )
 def test_unclear_pictures_are_refused(picture, cause):
     with pytest.raises(GsiqaError, match=cause):
-        from_memory(picture, Preparation())
+        from_memory(picture)

@@ -4,17 +4,20 @@ from importlib.util import find_spec
 import av
 import numpy as np
 import pytest
+from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from gsiqa.errors import GsiqaError
-from gsiqa.media.base import Preparation
 from gsiqa.media.opener import Opener
+from gsiqa.media.video_index import read_index
+from gsiqa.media.yuv import to_rgb
 from tests.studies import write_video
 
 READERS = [
     "pyav",
     pytest.param("decord", marks=pytest.mark.skipif(not find_spec("decord"), reason="no wheel")),
 ]
+pytestmark = pytest.mark.filterwarnings("ignore:.*did not use these options")
 COLOUR = (200, 60, 30)
 
 
@@ -37,17 +40,19 @@ def three_keyframes(tmp_path_factory):
     """x265's default open GOPs, in which frames before a keyframe are stored after it."""
     path = tmp_path_factory.mktemp("video") / "open_gop.mp4"
     write_video(path, numbered(110), "libx265", "yuv420p", {"x265-params": "keyint=42:scenecut=0"})
-    index = Opener().open(path).index
+    index = read_index(path)
     assert len(index.keyframes) == 3
     assert any(index.packet_times[k + 1] < index.packet_times[k] for k in index.keyframes)
     return path
 
 
-@pytest.mark.parametrize("reader", READERS)
-def test_every_index_of_a_file_with_three_keyframes(three_keyframes, reader):
-    video = Opener(reader=reader).open(three_keyframes)
+def test_every_index_of_a_file_with_three_keyframes(three_keyframes):
+    video = Opener().open(three_keyframes)
     with av.open(three_keyframes) as container:
-        plain = [f.to_ndarray(format="rgb24", threads=1) for f in container.decode(video=0)]
+        decoded = list(container.decode(video=0))
+    for frame in decoded:
+        read_index(three_keyframes).tags.mark(frame)
+    plain = [to_rgb(frame, VideoReformatter()) for frame in decoded]
     assert len(video) == 110
     for index in range(110):
         (frame,) = video.frames([index])
@@ -77,16 +82,20 @@ FORMATS = {
     "reordered.avi": {"codec": "libx264", "pix_fmt": "yuv420p"},
     "vp9.webm": {"codec": "libvpx-vp9", "pix_fmt": "yuv420p"},
     "vp8.webm": {"codec": "libvpx", "pix_fmt": "yuv420p"},
+    "photos.avi": {"codec": "mjpeg", "pix_fmt": "yuvj420p", "full_range": True},
+    **{f"h264.{end}": {"codec": "libx264", "pix_fmt": "yuv420p"} for end in ("ts", "flv", "nut")},
+    "mpeg2.mpg": {"codec": "mpeg2video", "pix_fmt": "yuv420p"},
+    "windows.wmv": {"codec": "wmv2", "pix_fmt": "yuv420p"},
+    "vp9.ivf": {"codec": "libvpx-vp9", "pix_fmt": "yuv420p"},
 }
 
 
-@pytest.mark.parametrize("reader", READERS)
 @pytest.mark.parametrize("name", FORMATS)
-def test_formats(tmp_path, name, reader):
+def test_formats(tmp_path, name):
     options = dict(FORMATS[name])
     size = options.pop("size", (48, 96))
     write_video(tmp_path / name, numbered(20, *size), options={"crf": "10"}, **options)
-    video = Opener(reader=reader).open(tmp_path / name)
+    video = Opener().open(tmp_path / name)
     frames = list(video.frames([0, 7, 8, 19]))
     assert (len(video), [number_of(frame) for frame in frames]) == (20, [0, 7, 8, 19])
     assert frames[0].shape == (*size, 3)
@@ -94,15 +103,16 @@ def test_formats(tmp_path, name, reader):
 
 
 @pytest.mark.parametrize("reader", READERS)
-@pytest.mark.parametrize("turns", [1, 2, 3])
-@pytest.mark.parametrize("size", [(48, 96), (122, 202)])
-def test_rotation_tags_are_applied(tmp_path, reader, turns, size):
-    frames = numbered(4, *size)
-    write_video(
-        tmp_path / "a.mp4", frames, "libx264rgb", "rgb24", {"crf": "0"}, rotation=90 * turns
+@pytest.mark.parametrize("turns", [0, 1, 2, 3])
+@pytest.mark.parametrize(("hflip", "vflip"), [(False, False), (True, False), (False, True)])
+def test_rotation_and_mirror_tags_are_applied(tmp_path, reader, turns, hflip, vflip):
+    frames = np.random.default_rng(0).integers(256, size=(4, 22, 38, 3), dtype=np.uint8)
+    turn = {"degrees": 90 * turns, "hflip": hflip, "vflip": vflip}
+    write_video(tmp_path / "a.mp4", frames, "libx264rgb", "rgb24", {"crf": "0"}, **turn)
+    shown = np.rot90(frames[2:], turns, (1, 2))[:, :: -1 if vflip else 1, :: -1 if hflip else 1]
+    assert np.array_equal(
+        list(Opener(reader=reader).open(tmp_path / "a.mp4").frames([2, 3])), shown
     )
-    (frame,) = Opener(reader=reader).open(tmp_path / "a.mp4").frames([3])
-    assert np.array_equal(frame, np.rot90(frames[3], turns))
 
 
 @pytest.mark.parametrize("reader", READERS)
@@ -115,24 +125,59 @@ def test_frames_that_an_edit_list_cuts_are_not_counted(tmp_path, reader):
         assert reader == "decord" and "data.reader=pyav" in str(error)
 
 
-def test_alpha_gets_the_background(tmp_path):
-    write_video(tmp_path / "a.mkv", np.zeros((2, 16, 16, 4), np.uint8), "ffv1", "bgra")
-    (frame,) = Opener(Preparation(background="white")).open(tmp_path / "a.mkv").frames([1])
+@pytest.mark.parametrize(
+    ("name", "codec", "pix_fmt"),
+    [
+        ("a.mkv", "ffv1", "bgra"),
+        ("a.mkv", "ffv1", "yuva444p10le"),
+        ("a.webm", "libvpx-vp9", "yuva420p"),
+    ],
+)
+def test_alpha_gets_the_background(tmp_path, name, codec, pix_fmt):
+    write_video(tmp_path / name, np.zeros((2, 16, 16, 4), np.uint8), codec, pix_fmt)
+    (frame,) = Opener(background="white").open(tmp_path / name).frames([1])
     assert (frame == 255).all()
 
 
-@pytest.mark.parametrize("reader", READERS)
-@pytest.mark.parametrize("share", [0, 0.02, 0.6, 0.97])
 @pytest.mark.parametrize(
-    ("name", "muxer"),
-    [("a.mp4", {}), ("a.mp4", {"movflags": "faststart"}), ("a.mkv", {}), ("a.avi", {})],
+    ("name", "codec", "muxer"),
+    [
+        *((f"a.{end}", "libx264", {}) for end in ("mp4", "mkv", "avi", "flv")),
+        ("a.mp4", "libx264", {"movflags": "faststart"}),
+        ("a.mp4", "libx264", {"movflags": "frag_keyframe+empty_moov"}),
+        ("a.y4m", "wrapped_avframe", {}),
+        ("a.ivf", "libvpx", {}),
+        ("a.webm", "libvpx", {}),
+        ("a.webm", "libvpx", {"live": "1"}),
+    ],
 )
-def test_a_truncated_or_empty_file_is_named(tmp_path, name, muxer, share, reader):
-    frames = np.random.default_rng(0).integers(256, size=(60, 32, 32, 3), dtype=np.uint8)
-    path = write_video(tmp_path / name, frames, "libx264", "yuv420p", {"crf": "5"}, muxer=muxer)
-    path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
-    with pytest.raises(GsiqaError, match=rf"{name}: it (is|has) (empty|truncated|no)"):
-        Opener(reader=reader).check(path)
+def test_a_truncated_or_empty_file_is_named(tmp_path, name, codec, muxer):
+    frames = np.random.default_rng(0).integers(256, size=(40, 32, 32, 3), dtype=np.uint8)
+    path = write_video(tmp_path / name, frames, codec, "yuv420p", {"crf": "5"}, muxer=muxer)
+    whole = path.read_bytes()
+    assert len(Opener().open(path)) == 40
+    for share in (0, 0.02, 0.41, 0.6, 0.97):
+        path.write_bytes(whole[: int(share * len(whole))])
+        with pytest.raises(GsiqaError, match=rf"{name}: it (is|has) (empty|truncated|no)"):
+            Opener().check(path)
+
+
+def test_a_transport_stream_that_ends_within_a_packet_is_refused(tmp_path):
+    path = write_video(tmp_path / "a.ts", numbered(9), "libx264", "yuv420p")
+    path.write_bytes(path.read_bytes()[:-101])
+    with pytest.raises(GsiqaError, match="cut short"):
+        Opener().open(path)
+
+
+def test_a_browsers_recording_states_no_length_even_for_its_clusters(tmp_path):
+    path = write_video(tmp_path / "a.webm", numbered(9), "libvpx", "yuv420p", muxer={"live": "1"})
+    head, cluster, rest = path.read_bytes().partition(b"\x1f\x43\xb6\x75")
+    whole = head + cluster + b"\xff" + rest[9 - rest[0].bit_length() :]
+    path.write_bytes(whole)
+    assert len(Opener().open(path)) == 9
+    path.write_bytes(whole[:-3])
+    with pytest.raises(GsiqaError, match="cut short"):
+        Opener().open(path)
 
 
 def test_a_list_of_other_files_is_not_followed(tmp_path, three_keyframes):
@@ -152,6 +197,9 @@ def test_a_folder_is_read_in_natural_order(tmp_path):
     Image.new("RGB", (8, 8)).save(tmp_path / "frame5.png")
     with pytest.raises(GsiqaError, match=r"frame5\.png is not the size"):
         list(video.frames([0, 5]))
+    (tmp_path / "frame12.exr").write_bytes(b"v/1\x01")
+    with pytest.raises(GsiqaError, match=r"frame12\.exr: EXR is not read"):
+        list(Opener().open(tmp_path).frames([12]))
 
 
 def _read_one(path, reader):

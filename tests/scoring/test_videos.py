@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import gsiqa
-from gsiqa.media import sharing
+from gsiqa.media import prefetch
 from gsiqa.media.video import PyAvVideo
 from gsiqa.scoring.metrics import deep_features
 from gsiqa.scoring.scorers import frames
@@ -63,7 +63,7 @@ def test_a_video_scores_the_mean_of_its_frames_in_any_form(metric, videos, tmp_p
     )
     few = gsiqa.score(renders / "2.mkv", ["ssim", "vmaf"], clean, frames=2)
     assert few["ssim"][0] == pytest.approx((each[1] + each[3]) / 2, abs=1e-7)
-    assert few["vmaf"][0] == metric("vmaf")(SPOILT, CLEAN)
+    assert few["vmaf"][0] == metric("vmaf")(SPOILT, CLEAN, video=True)
 
 
 def test_each_video_is_decoded_once_for_all_metrics(metric, videos, monkeypatch):
@@ -94,8 +94,8 @@ def test_images_are_decoded_once_and_a_reference_runs_once(weights, toy_run, tmp
     reference = save(tmp_path / "gt.png", CLEAN[0, :48, :48])
     for level in range(1, 31):
         save(tmp_path / "renders" / f"{level}.png", damaged(CLEAN[0, :48, :48], level))
-    reads = counted(monkeypatch, sharing, "read_image", lambda file, _: file)
     stems = counted(monkeypatch, deep_features.DeepFeatures, "_first", lambda *_: "runs")
+    reads = counted(monkeypatch, prefetch, "decode_image", lambda file: file)
     scorers = ["psnr", "lpips_vgg", "dists", toy_run / "best.ckpt"]
     table = gsiqa.score(tmp_path / "renders", scorers, reference, weights=weights)
     assert list(table)[:5] == ["id", "psnr", "lpips_vgg", "dists", "tiny_cnn"]

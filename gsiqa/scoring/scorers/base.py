@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +13,10 @@ from jaxtyping import Float
 from gsiqa.datasets.seen import Seen
 from gsiqa.errors import GsiqaError
 from gsiqa.manifest import Stimulus
-from gsiqa.media.arrays import from_memory
-from gsiqa.media.base import Frame, Kind, Media
-from gsiqa.media.opener import Opener, is_splat, kind_of
-from gsiqa.media.sharing import NOTHING_SHARED, Sharing
+from gsiqa.media.arrays import batch_pairs, from_memory
+from gsiqa.media.base import Frame, InMemory, Kind, Media
+from gsiqa.media.opener import Opener
+from gsiqa.media.sources import kind_of
 
 type Scores = dict[str, float]
 """`score`, and any parts of it."""
@@ -43,7 +43,21 @@ class QualityMap:
 
 
 class Scorer(ABC):
-    """Metrics, checkpoints, language models and fusions. None of them ever sees a label."""
+    """A metric, checkpoint, language model or fusion, as `gsiqa.load` returns it.
+
+    Call it on one picture or video, or give `batch` several. It never sees a label.
+
+    >>> import gsiqa, torch
+    >>> psnr = gsiqa.load("psnr")
+    >>> photos = torch.zeros(2, 3, 16, 16)
+    >>> renders = photos + torch.tensor([0.2, 1.0]).view(2, 1, 1, 1)
+    >>> round(psnr(renders[0], photos[0]), 2)
+    13.98
+    >>> psnr.batch(renders, photos).round(2).tolist()
+    [13.98, 0.0]
+    >>> round(psnr(renders, photos, video=True), 2)
+    6.99
+    """
 
     info: ScorerInfo
     opener: Opener
@@ -57,53 +71,84 @@ class Scorer(ABC):
     @abstractmethod
     def of_media(self, media: Media, reference: Media | None) -> Scores: ...
 
-    def score(
-        self, stimuli: Sequence[Stimulus], sharing: Sharing = NOTHING_SHARED
-    ) -> Iterator[Scores]:
+    def score(self, stimuli: Sequence[Stimulus]) -> Iterator[Scores]:
         """One result for each stimulus, in order. The first that fails raises."""
-        opener = replace(self.opener, sharing=sharing)
-        for stimulus in stimuli:
-            other = stimulus.reference if self.info.needs_reference else None
-            yield self.of_media(opener.open(stimulus.path), opener.open(other) if other else None)
+        return (self.of_media(*self.opened(stimulus)) for stimulus in stimuli)
 
-    def __call__(self, media: Any, reference: Any = None) -> float:
-        """Score a path, a Pillow image, an array or a tensor."""
-        return self.parts(media, reference)["score"]
+    def __call__(self, media: Any, reference: Any = None, *, video: bool = False) -> float:
+        """The score of one picture, video or splat.
 
-    def parts(self, media: Any, reference: Any = None) -> Scores:
-        """`score`, and what it is made of, such as the scores of a network's branches."""
-        path, other = map(_as_path, (media, reference))
-        if path and (other or not self.info.needs_reference):
-            self.require_kind(kind_of(path), path)
-            stimulus = Stimulus(path, other)
-            return next(self.score([stimulus], Sharing(framed_on=framing([stimulus]))))
-        return self.of_media(*self.opened(media, reference))
+        Args:
+            media: A path, a Pillow image, an array (height, width[, channels]) or a tensor
+                (channels, height, width). Values are bytes, or floats from 0 to 1; there are
+                1, 3 or 4 channels.
+            reference: The same, for a scorer that compares.
+            video: An array or tensor has one more axis in front, which is time. Without this, such
+                input is refused wherever it could be a batch.
+        """
+        return self.parts(media, reference, video=video)["score"]
 
-    def quality_map(self, media: Any, reference: Any = None) -> QualityMap:
-        """Takes what a call takes."""
+    def batch(self, media: Any, reference: Any = None) -> Float[np.ndarray, " batch"]:
+        """A score for each of several pictures or videos.
+
+        Args:
+            media: A tensor (batch, [time,] channels, height, width), an array
+                (batch, [time,] height, width, channels), or a list of what a call takes.
+            reference: As many again, or one path or picture for them all.
+        """
+        pairs = batch_pairs(media, reference if self.info.needs_reference else None)
+        return np.array([self(render, other, video=True) for render, other in pairs])
+
+    def parts(self, media: Any, reference: Any = None, *, video: bool = False) -> Scores:
+        """`score`, and what it is made of, such as a network's branches. Takes a call's input."""
+        if stimulus := self._stimulus(media, reference):
+            return next(self.score([stimulus]))
+        return self.of_media(*self.opened(media, reference, video))
+
+    def quality_map(self, media: Any, reference: Any = None, *, video: bool = False) -> QualityMap:
+        """Where a picture, or the middle frame of a video, loses score. Takes what a call takes."""
         raise GsiqaError(f"{self.info.name} gives no quality map. A splatqa checkpoint does.")
 
-    def opened(self, media: Any, reference: Any) -> tuple[Media, Media | None]:
+    def opened(
+        self, media: Any, reference: Any = None, video: bool = False
+    ) -> tuple[Media, Media | None]:
         """What a call was given, as frames. A reference that is not needed is not opened."""
-        if self.info.needs_reference and reference is None:
-            raise GsiqaError(f"{self.info.name} needs a reference: add reference=...")
-        path, other = map(_as_path, (media, reference))
-        sharing = Sharing(framed_on=framing([Stimulus(path, other)] if path else []))
-        opener = replace(self.opener, sharing=sharing)
-        pixels = opener.open(path) if path else from_memory(media, opener.preparation)
-        self.require_kind("video" if len(pixels) > 1 else "image", path or "this input")
-        if not self.info.needs_reference:
-            return pixels, None
-        return pixels, opener.open(other) if other else from_memory(reference, opener.preparation)
+        opener, compares = self.opener, self.info.needs_reference
+        if stimulus := self._stimulus(media, reference):
+            pair = opener.pair(stimulus) if compares else None
+            return (pair.render, pair.reference) if pair else (opener.open(stimulus), None)
+        given = (media, reference)[: 1 + compares]
+        sources = [_as_path(each) or from_memory(each) for each in given]
+        lengths = [len(source) for source in sources if isinstance(source, InMemory)]
+        moving = any(kind_of(source) == "video" for source in sources if isinstance(source, Path))
+        if max(lengths) > 1 and not (video or moving) and "image" in self.info.kinds:
+            raise GsiqaError(
+                f"These {max(lengths)} pictures could be a batch or a video. For a score each, "
+                "call scorer.batch(...). For one score of them as a video, add video=True."
+            )
+        self.require_kind("video" if moving or max(lengths) > 1 else "image", "this input")
+        readings = [opener.reading(source) for source in sources]
+        if not compares:
+            return opener.read(readings[0]), None
+        render, other = opener.matched(*readings)
+        return opener.read(render), opener.read(other)
 
     def require_kind(self, kind: Kind, what: object) -> None:
         if kind not in self.info.kinds:
             raise GsiqaError(f"{self.info.name} scores videos, not still images: {what}.")
 
-
-def framing(stimuli: Sequence[Stimulus]) -> dict[Path, Path]:
-    """A splat is seen through the cameras of its reference."""
-    return {s.path: s.reference for s in stimuli if s.reference and is_splat(s.reference)}
+    def _stimulus(self, media: Any, reference: Any) -> Stimulus | None:
+        """None if some of it is in memory."""
+        stimulus = media if isinstance(media, Stimulus) else None
+        if stimulus:
+            media, reference = stimulus.path, stimulus.reference
+        if self.info.needs_reference and reference is None:
+            raise GsiqaError(f"{self.info.name} needs a reference: add reference=...")
+        path, other = map(_as_path, (media, reference))
+        if not path or (self.info.needs_reference and not other):
+            return None
+        self.require_kind(kind_of(path), path)
+        return stimulus or Stimulus(path, other)
 
 
 def _as_path(media: Any) -> Path | None:

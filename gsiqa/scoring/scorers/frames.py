@@ -11,8 +11,9 @@ import torch
 
 from gsiqa.errors import GsiqaError, ScorerUnusable
 from gsiqa.media.base import Media, evenly_spread
+from gsiqa.media.in_step import StepCheck, probed_frames, thumbnail
 from gsiqa.media.paired import require_same_length, require_same_size
-from gsiqa.media.shots import Shot, shots
+from gsiqa.media.reading import LazyFrame, lazy_frames
 from gsiqa.scoring.metrics.base import Picture
 from gsiqa.scoring.scorers.base import Outcome, Scorer, Scores
 
@@ -21,17 +22,21 @@ PIXELS_AT_ONCE = {"cpu": 0, "other": 4_000_000}
 
 
 @dataclass
-class Batch:
+class FrameBatch:
     """Frames of one size."""
 
-    shots: Sequence[Shot]
+    frames: Sequence[LazyFrame]
     device: torch.device
 
     @cached_property
     def picture(self) -> Picture:
-        pixels = torch.from_numpy(np.stack([shot.pixels for shot in self.shots])).to(self.device)
+        pixels = torch.from_numpy(np.stack([frame.pixels for frame in self.frames])).to(self.device)
         planes = pixels.permute(0, 3, 1, 2).to(torch.float32, memory_format=torch.contiguous_format)
         return Picture(planes.div_(255))
+
+    @cached_property
+    def thumbnails(self) -> list[np.ndarray]:
+        return [thumbnail(frame.pixels) for frame in self.frames]
 
 
 class FrameScorer(Scorer):
@@ -44,7 +49,9 @@ class FrameScorer(Scorer):
         """Where one stimulus's frames are added up."""
 
     @abstractmethod
-    def add(self, tallies: Sequence[Any], renders: Batch, reference: Batch | None) -> None: ...
+    def add(
+        self, tallies: Sequence[Any], renders: FrameBatch, reference: FrameBatch | None
+    ) -> None: ...
 
     @abstractmethod
     def total(self, tally: Any) -> float: ...
@@ -62,22 +69,23 @@ class Reference:
     media: Media
     device: torch.device
 
-    def batches(self, indices: Sequence[int]) -> Iterator[Batch]:
+    def batches(self, indices: Sequence[int]) -> Iterator[FrameBatch]:
         """A still keeps its features for its next renders. A video's go frame by frame."""
         return iter([self._still]) if len(self.media) == 1 else self._batches(indices)
 
     @cached_property
-    def _still(self) -> Batch:
+    def _still(self) -> FrameBatch:
         return next(self._batches([0]))
 
-    def _batches(self, indices: Sequence[int]) -> Iterator[Batch]:
-        return (Batch([shot], self.device) for shot in shots(self.media, indices))
+    def _batches(self, indices: Sequence[int]) -> Iterator[FrameBatch]:
+        return (FrameBatch([frame], self.device) for frame in lazy_frames(self.media, indices))
 
 
 @dataclass
 class _Row:
-    shots: Iterator[Shot]
+    frames: Iterator[LazyFrame]
     tallies: dict[FrameScorer, Any]
+    in_step: StepCheck
     faults: dict[FrameScorer, GsiqaError] = field(default_factory=dict)
 
     def fail(self, scorers: Sequence[FrameScorer], error: GsiqaError) -> None:
@@ -97,15 +105,19 @@ def in_one_pass(
     """For each render, each scorer's outcome. The renders, all of one length, go in step."""
     length = len(renders[0])
     wanted = {scorer: set(evenly_spread(length, scorer.frames)) for scorer in scorers}
-    indices = sorted(set().union(*wanted.values()))
-    rows = [_Row(shots(media, indices), {s: s.tally() for s in scorers}) for media in renders]
+    probed = probed_frames(renders[0]) if reference else set()
+    indices = sorted(probed.union(*wanted.values()))
+    rows = [
+        _Row(lazy_frames(media, indices), {s: s.tally() for s in scorers}, StepCheck(media))
+        for media in renders
+    ]
     comparing = [scorer for scorer in scorers if scorer.info.needs_reference]
 
     def fail_comparisons(error: GsiqaError) -> None:
         for row in rows:
             row.fail(comparing, error)
 
-    references: Iterator[Batch] = iter(())
+    references: Iterator[FrameBatch] = iter(())
     try:
         if reference:
             require_same_length(renders[0], reference.media)
@@ -119,6 +131,14 @@ def in_one_pass(
         except GsiqaError as error:
             fail_comparisons(error)
         for group, batch in _batches(rows, scorers):
+            for place, row in enumerate(group):
+                try:
+                    if other:
+                        require_same_size(batch.frames[place].size, other.frames[0].size)
+                    if other and index in probed and not row.faults.keys() >= set(comparing):
+                        row.in_step.add(index, batch.thumbnails[place], other.thumbnails[0])
+                except GsiqaError as error:
+                    row.fail(comparing, error)
             for scorer in (scorer for scorer in scorers if index in wanted[scorer]):
                 _add(scorer, group, batch, other)
     return [[row.outcome(scorer) for scorer in scorers] for row in rows]
@@ -126,13 +146,13 @@ def in_one_pass(
 
 def _batches(
     rows: list[_Row], scorers: Sequence[FrameScorer]
-) -> Iterator[tuple[list[_Row], Batch]]:
+) -> Iterator[tuple[list[_Row], FrameBatch]]:
     """The next frame of each row that is still wanted, gathered by size."""
-    by_size: dict[tuple[int, int], list[tuple[_Row, Shot]]] = {}
+    by_size: dict[tuple[int, int], list[tuple[_Row, LazyFrame]]] = {}
     for row in (row for row in rows if len(row.faults) < len(scorers)):
         try:
-            shot = next(row.shots)
-            by_size.setdefault(shot.size, []).append((row, shot))
+            frame = next(row.frames)
+            by_size.setdefault(frame.size, []).append((row, frame))
         except GsiqaError as error:
             row.fail(scorers, error)
     device = scorers[0].device
@@ -141,15 +161,15 @@ def _batches(
         at_once = max(1, pixels // (width * height))
         for start in range(0, len(found), at_once):
             group, frames = zip(*found[start : start + at_once], strict=True)
-            yield list(group), Batch(frames, device)
+            yield list(group), FrameBatch(frames, device)
 
 
-def _add(scorer: FrameScorer, rows: list[_Row], batch: Batch, reference: Batch | None) -> None:
+def _add(
+    scorer: FrameScorer, rows: list[_Row], batch: FrameBatch, reference: FrameBatch | None
+) -> None:
     if all(scorer in row.faults for row in rows):
         return
     try:
-        if reference and scorer.info.needs_reference:
-            require_same_size(batch.shots[0].size, reference.shots[0].size)
         scorer.add([row.tallies[scorer] for row in rows], batch, reference)
     except ScorerUnusable:
         raise

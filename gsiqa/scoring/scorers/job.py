@@ -6,22 +6,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.manifest import Stimulus
-from gsiqa.media.cache import fingerprint
 from gsiqa.media.extent import extent_of
-from gsiqa.media.halves import file_and_side
-from gsiqa.media.opener import is_splat, kind_of
+from gsiqa.media.opener import Opener
+from gsiqa.media.sources import is_splat, kind_of
 from gsiqa.runtime.progress import progress, say
 from gsiqa.runtime.seeds import digest
 from gsiqa.scoring.scorers.base import Outcome, Scorer
 from gsiqa.scoring.scorers.journal import Journal
-from gsiqa.scoring.scorers.panel import outcomes
+from gsiqa.scoring.scorers.outcomes import outcomes
 
-type Cell = dict[str, Any]
+type Result = dict[str, Any]
 """One scorer's scores for one stimulus, or `{"score": nan, "error": reason}`."""
 
 
@@ -58,11 +56,11 @@ def check_fit(scorers: Sequence[Scorer], stimuli: Sequence[Stimulus]) -> None:
 
 def run_job(
     scorers: Sequence[Scorer], stimuli: Sequence[Stimulus], title: str = "Scoring"
-) -> list[list[Cell]]:
-    """For each stimulus, a cell for each scorer."""
-    settings = [(s.identity, s.opener.preparation, s.opener.reader) for s in scorers]
+) -> list[list[Result]]:
+    """For each stimulus, a result for each scorer."""
+    settings = [(s.identity, s.opener.identity) for s in scorers]
     journal = Journal(digest(version("gsiqa"), *settings, *stimuli))
-    keys = list(map(_key, stimuli))
+    keys = [_key(scorers[0].opener, stimulus) for stimulus in stimuli]
     rows: list[Any] = [journal.rows.get(key) for key in keys]
     left = [place for place, row in enumerate(rows) if row is None]
     left.sort(key=lambda place: str(stimuli[place].reference))
@@ -70,7 +68,7 @@ def run_job(
         say(f"Going on: {done:,} of {len(stimuli):,} rows were scored before.")
     found = progress(outcomes(scorers, [stimuli[i] for i in left]), title, len(stimuli), done)
     for place, row in zip(left, found, strict=True):
-        rows[place] = list(map(_cell, row))
+        rows[place] = list(map(_result, row))
         if not failures([rows[place]]):
             journal.add(keys[place], rows[place])
     # After failures it stays, so that mending a file costs that file alone.
@@ -79,24 +77,22 @@ def run_job(
     return rows
 
 
-def failures(rows: Sequence[Sequence[Cell]]) -> dict[int, str]:
+def failures(rows: Sequence[Sequence[Result]]) -> dict[int, str]:
     """The reasons of each row that has any, by its place."""
-    reasons = (dict.fromkeys(cell["error"] for cell in row if "error" in cell) for row in rows)
+    reasons = (
+        dict.fromkeys(result["error"] for result in row if "error" in result) for row in rows
+    )
     return {place: " ".join(found) for place, found in enumerate(reasons) if found}
 
 
-def _cell(outcome: Outcome) -> Cell:
+def _result(outcome: Outcome) -> Result:
     if isinstance(outcome, GsiqaError):
         return {"score": math.nan, "error": str(outcome)}
     return outcome
 
 
-def _key(stimulus: Stimulus) -> str:
-    return digest(stimulus, *map(_state, filter(None, (stimulus.path, stimulus.reference))))
-
-
-def _state(path: Path) -> str:
+def _key(opener: Opener, stimulus: Stimulus) -> str:
     try:
-        return fingerprint(file_and_side(path)[0])
+        return opener.key(stimulus)
     except GsiqaError:
-        return "absent"
+        return digest(stimulus, "absent")

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from gsiqa.io.files import cache_root
+from gsiqa.runtime.seeds import digest
 
 KEPT_SECONDS = 30 * 24 * 3600
 
@@ -23,13 +24,15 @@ class Journal:
                     other.unlink()
         with suppress(OSError):
             for line in self.path.read_bytes().splitlines():
+                checksum, _, text = line.decode(errors="replace").partition(" ")
                 # A kill may have cut a line short.
-                with suppress(ValueError, TypeError):
-                    self.rows.update(json.loads(line))
+                if checksum == digest(text):
+                    self.rows.update(json.loads(text))
 
     def add(self, key: str, row: Any) -> None:
+        text = json.dumps({key: row})
         with suppress(OSError), self.path.open("a") as file:
-            file.write(f"\n{json.dumps({key: row})}")
+            file.write(f"\n{digest(text)} {text}")
 
     def discard(self) -> None:
         with suppress(OSError):

@@ -16,7 +16,6 @@ from gsiqa.media.base import Media
 from gsiqa.media.cache import fingerprint
 from gsiqa.media.opener import Opener
 from gsiqa.media.paired import Paired
-from gsiqa.media.sharing import NOTHING_SHARED, Sharing
 from gsiqa.models.checkpoint import Checkpoint
 from gsiqa.models.features import Extractor
 from gsiqa.models.inference import raw_scores
@@ -63,12 +62,13 @@ class LearnedScorer(Scorer):
         )
 
     @torch.no_grad()
-    def quality_map(self, media: Any, reference: Any = None) -> QualityMap:
-        """Of a video, for its middle frame."""
+    def quality_map(self, media: Any, reference: Any = None, *, video: bool = False) -> QualityMap:
         if not self.has_maps:
             return super().quality_map(media, reference)
         network: Any = self._fast_network
-        (clip,) = self.sampler.whole_clips(self._seen(*self.opened(media, reference)), clips=1)
+        (clip,) = self.sampler.whole_clips(
+            self._seen(*self.opened(media, reference, video)), clips=1
+        )
         frames = self.sampler.normalise("frames", torch.from_numpy(clip[None]).to(self.device))
         raw, middle = network.quality_map(frames)[0].cpu().numpy(), len(clip) // 2
         loss = 1 - raw[middle] if self.info.higher_is_better else raw[middle]
@@ -76,12 +76,8 @@ class LearnedScorer(Scorer):
         scores = scale.offset + scale.slope * raw[middle]
         return QualityMap(clip[middle, ..., :3], scores, network.cell, loss)
 
-    def score(
-        self, stimuli: Sequence[Stimulus], sharing: Sharing = NOTHING_SHARED
-    ) -> Iterator[Scores]:
-        if not self.shares_decoding:
-            sharing = replace(sharing, recent=None)
-        source = replace(self._source, opener=replace(self.opener, sharing=sharing))
+    def score(self, stimuli: Sequence[Stimulus]) -> Iterator[Scores]:
+        source = replace(self._source, opener=self.opener)
         for stimulus, views in zip(stimuli, source.evaluations(stimuli), strict=True):
             yield self._mapped(self._raw(views), stimulus.path)
 

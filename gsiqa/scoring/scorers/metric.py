@@ -9,14 +9,14 @@ from torch import Tensor
 
 from gsiqa.errors import GsiqaError, ScorerUnusable
 from gsiqa.runtime.seeds import digest
-from gsiqa.scoring.metrics.base import Metric
+from gsiqa.scoring.metrics.base import Metric, in_float64
 from gsiqa.scoring.scorers.base import ScorerInfo
-from gsiqa.scoring.scorers.frames import Batch, FrameScorer
+from gsiqa.scoring.scorers.frames import FrameBatch, FrameScorer
 from gsiqa.scoring.scorers.settings import Settings
 
 
 @dataclass
-class Sum:
+class RunningSum:
     """Left on the device, which then never waits between frames. A tensor for each frame would
     pin the heap between the frames' own blocks, and memory would grow with the video."""
 
@@ -30,10 +30,12 @@ class MetricScorer(FrameScorer):
         self.opener, self.device, self.frames = settings.opener(), settings.device, settings.frames
         self.identity = digest(info.name, self.frames, settings.weights)
 
-    def tally(self) -> Sum:
-        return Sum()
+    def tally(self) -> RunningSum:
+        return RunningSum()
 
-    def add(self, tallies: Sequence[Sum], renders: Batch, reference: Batch | None) -> None:
+    def add(
+        self, tallies: Sequence[RunningSum], renders: FrameBatch, reference: FrameBatch | None
+    ) -> None:
         other = reference.picture if reference and self.info.needs_reference else None
         try:
             scores = self.metric.measure(renders.picture, other)
@@ -44,11 +46,11 @@ class MetricScorer(FrameScorer):
                 f"{self.info.name} does not fit in the memory of {self.device} at this size. "
                 "Run fewer scorers at once, or run on the CPU."
             ) from error
-        for tally, score in zip(tallies, scores.double(), strict=True):
+        for tally, score in zip(tallies, in_float64(scores), strict=True):
             tally.total += score
             tally.count += 1
 
-    def total(self, tally: Sum) -> float:
+    def total(self, tally: RunningSum) -> float:
         mean = float(tally.total) / tally.count
         if not math.isfinite(mean):
             raise GsiqaError(f"{self.info.name} is not defined for {self.metric.undefined}.")

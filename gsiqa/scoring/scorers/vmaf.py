@@ -11,16 +11,17 @@ import av
 from av.filter import Graph, filters_available
 
 from gsiqa.errors import GsiqaError
+from gsiqa.media.filters import new_graph, source_for
 from gsiqa.runtime.hardware import cores
 from gsiqa.scoring.scorers.base import ScorerInfo
-from gsiqa.scoring.scorers.frames import Batch, FrameScorer
+from gsiqa.scoring.scorers.frames import FrameBatch, FrameScorer
 from gsiqa.scoring.scorers.settings import Settings
 
 SMALLEST_SIDE = 32
 """libvmaf reads outside its buffers on very small frames."""
 
 
-class Comparison:
+class VmafRun:
     """One render against its reference. VMAF follows motion, so it must see every frame."""
 
     def __init__(self) -> None:
@@ -58,21 +59,11 @@ class Comparison:
 
 
 def _graph(render: av.VideoFrame, reference: av.VideoFrame, log: Path) -> Graph:
-    graph = Graph()
-    # The scaler's threads would deadlock processes forked later.
-    graph.threads = 1
+    graph = new_graph()
     threads = str(cores() if cores() > 1 else 0)
     vmaf = graph.add("libvmaf", log_path=str(log), log_fmt="json", n_threads=threads)
     for place, frame in enumerate((render, reference)):
-        source = graph.add(
-            "buffer",
-            video_size=f"{frame.width}x{frame.height}",
-            pix_fmt=frame.format.name,
-            time_base="1/25",
-            colorspace=str(int(frame.colorspace)),
-            range=str(int(frame.color_range)),
-        )
-        source.link_to(vmaf, 0, place)
+        source_for(graph, frame).link_to(vmaf, 0, place)
     vmaf.link_to(graph.add("buffersink"))
     graph.configure()
     return graph
@@ -85,19 +76,21 @@ class VmafScorer(FrameScorer):
         self.info, self.identity = info, info.name
         self.opener, self.device = settings.opener(), settings.device
 
-    def tally(self) -> Comparison:
-        return Comparison()
+    def tally(self) -> VmafRun:
+        return VmafRun()
 
-    def add(self, tallies: Sequence[Comparison], renders: Batch, reference: Batch | None) -> None:
+    def add(
+        self, tallies: Sequence[VmafRun], renders: FrameBatch, reference: FrameBatch | None
+    ) -> None:
         assert reference is not None
-        (width, height) = renders.shots[0].size
+        (width, height) = renders.frames[0].size
         if min(width, height) < SMALLEST_SIDE:
             raise GsiqaError(f"vmaf: {width}×{height} is below its {SMALLEST_SIDE} pixels a side.")
         try:
-            for tally, shot in zip(tallies, renders.shots, strict=True):
-                tally.add(shot.stored, reference.shots[0].stored)
+            for tally, frame in zip(tallies, renders.frames, strict=True):
+                tally.add(frame.stored, reference.frames[0].stored)
         except av.FFmpegError as error:
             raise GsiqaError(f"vmaf: FFmpeg failed ({error.strerror}).") from error
 
-    def total(self, tally: Comparison) -> float:
+    def total(self, tally: VmafRun) -> float:
         return tally.mean()
