@@ -2,17 +2,20 @@
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 import torch
 from torch import nn
 
+from gsiqa.errors import GsiqaError
+from gsiqa.io.tables.endings import table_path
+from gsiqa.io.tables.typeset import write_table
 from gsiqa.media.base import Preparation
 from gsiqa.media.opener import Opener
 from gsiqa.runtime.hardware import Precision, chosen_device
-from gsiqa.scoring.score_table import score_table
+from gsiqa.scoring.score_table import failed_rows, score_table
 from gsiqa.scoring.scorers.base import Scorer
 from gsiqa.scoring.scorers.by_name import Source, load_scorers
 from gsiqa.scoring.scorers.loss import loss_of
@@ -20,6 +23,10 @@ from gsiqa.scoring.scorers.settings import Settings
 
 type PathLike = str | os.PathLike[str]
 type Device = torch.device | str | None
+
+
+class RowsFailed(UserWarning):
+    """Some rows have no score. The command would end with status 1."""
 
 
 def load(
@@ -33,20 +40,39 @@ def load(
     endpoint: str | None = None,
     background: str | None = None,
 ) -> Scorer:
-    """A name from `gsiqa list`, a checkpoint or a saved fusion, as a callable scorer.
+    """A scorer to call as `scorer(render, reference=None)`, which gives a float.
 
-    It runs on the GPU if there is one. The options are those of `gsiqa score`.
+    It takes paths of pictures, videos and splats, Pillow images, arrays of shape (H, W, 3) and
+    tensors of shape (3, H, W), as bytes or as floats from 0 to 1. For a tensor (N, 3, H, W),
+    `scorer.batch(renders, references)` gives N scores, and `video=True` one for the N frames.
+
+    Args:
+        source: A name from `gsiqa list`, a checkpoint or a saved fusion.
+        device: By default the GPU, if there is one.
+        precision: For checkpoints and language models. Metrics are always float32.
+        workers: Processes that prepare a checkpoint's inputs.
+        weights: A folder with the metrics' weights, so that nothing is downloaded.
+        frames: How many frames of each video, or views of each splat, to look at.
+        endpoint: The address of the server for `endpoint:MODEL`.
+        background: The colour behind transparent pixels. By default the render's own.
+
+    Example:
+        >>> import gsiqa, numpy as np
+        >>> photo = np.full((32, 48, 3), 100, np.uint8)
+        >>> round(gsiqa.load("psnr")(photo + 5, reference=photo), 2)
+        34.15
     """
-    settings = settings_of(device, precision, weights, frames, endpoint, background, workers)
+    settings = _settings(device, precision, weights, frames, endpoint, background, workers)
     return load_scorers([source], settings)[0]
 
 
 def score(
-    paths: PathLike | Sequence[PathLike],
-    scorers: Source | Sequence[Source],
+    paths: PathLike | Iterable[PathLike],
+    scorers: Source | Iterable[Source],
     reference: PathLike | None = None,
     *,
     video: bool = False,
+    out: PathLike | Iterable[PathLike] | None = None,
     maps: PathLike | None = None,
     device: Device = None,
     precision: Precision | None = None,
@@ -55,27 +81,71 @@ def score(
     endpoint: str | None = None,
     background: str | None = None,
 ) -> pd.DataFrame:
-    """What `gsiqa score` writes: `id`, a column for each scorer, then `set`, `view` and `error`."""
-    table, _ = score_table(
-        [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)],
+    """Score files and folders, as `gsiqa score` does.
+
+    Args:
+        paths: Pictures, videos, splats, folders of them, or a 3DGS tool's output.
+        scorers: Whatever `load` takes or gives.
+        reference: One file for all, or a folder whose files are paired by name.
+        video: Whether each folder holds the frames of one video.
+        out: Files to write the table to: .csv, .md, .tex or .json.
+        maps: A folder for the quality maps of scorers that give them.
+        device, precision, weights, frames, endpoint, background: As for `load`.
+
+    Returns:
+        A row for each render: `id`, a column for each scorer, then `set`, `view` and `error`.
+        A file or a scene that cannot be scored has NaN and a reason, and is named in a warning.
+
+    Example:
+        >>> import gsiqa, tempfile
+        >>> from PIL import Image
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     for name, grey in {"photo": 100, "render": 105}.items():
+        ...         Image.new("L", (48, 32), grey).save(f"{folder}/{name}.png")
+        ...     table = gsiqa.score(folder, "psnr", reference=f"{folder}/photo.png")
+        >>> table[["id", "psnr"]].round(2)
+                   id   psnr
+        0  render.png  34.15
+    """
+    outputs = [_writable(table_path(path)) for path in _paths(out or ())]
+    table = score_table(
+        _paths(paths),
         [scorers] if isinstance(scorers, str | os.PathLike | Scorer) else list(scorers),
         None if reference is None else Path(reference),
         video,
-        settings_of(device, precision, weights, frames, endpoint, background),
+        _settings(device, precision, weights, frames, endpoint, background),
         None if maps is None else Path(maps).expanduser(),
+        outputs,
     )
-    if reasons := list(filter(None, table["error"])):
-        text = f"{len(reasons)} of {len(table)} rows failed; see the `error` column. {reasons[0]}"
-        warnings.warn(text, stacklevel=2)
+    for path in outputs:
+        write_table(path, table)
+    if failed := failed_rows(table):
+        text = f"{len(failed)} of {len(table)} rows failed; see the `error` column."
+        warnings.warn(" ".join([text, *failed[:10]]), RowsFailed, stacklevel=2)
     return table
 
 
 def as_loss(source: Source, device: Device = None, *, weights: PathLike | None = None) -> nn.Module:
-    """A frozen module, `loss(render, reference)`, that is lower for a better render."""
+    """A frozen module, `loss(render, reference)`, that is lower for a better render.
+
+    Both are floats from 0 to 1, of shape (N, 3, H, W) or (3, H, W). It gives the mean as a scalar.
+
+    Args:
+        source: A differentiable metric, or the checkpoint of an image model.
+        device, weights: As for `load`.
+
+    Example:
+        >>> import gsiqa, torch
+        >>> photos = torch.rand(2, 3, 32, 48)
+        >>> renders = torch.full_like(photos, 0.5, requires_grad=True)
+        >>> gsiqa.as_loss("ssim_3dgs", "cpu")(renders, photos).backward()
+        >>> renders.grad.shape
+        torch.Size([2, 3, 32, 48])
+    """
     return loss_of(load(source, device, weights=weights))
 
 
-def settings_of(
+def _settings(
     device: Device,
     precision: Precision | None,
     weights: PathLike | None,
@@ -85,7 +155,20 @@ def settings_of(
     workers: int = 0,
 ) -> Settings:
     def opener_for(remembered: Preparation) -> Opener:
-        return Opener(Preparation(remembered.resize, background or remembered.background))
+        preparation = Preparation(remembered.resize, background or remembered.background)
+        return Opener(preparation, background=background, views=frames)
 
     folder = None if weights is None else Path(weights).expanduser()
     return Settings(chosen_device(device), precision, workers, frames, folder, endpoint, opener_for)
+
+
+def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
+    return [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
+
+
+def _writable(out: Path) -> Path:
+    """Asked before the job, which may take hours."""
+    folder = next(parent for parent in out.absolute().parents if parent.exists())
+    if out.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise GsiqaError(f"Cannot write {out}: it is a folder, or its folder cannot be written.")
+    return out

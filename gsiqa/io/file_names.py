@@ -12,8 +12,8 @@ from unicodedata import normalize
 from gsiqa.errors import GsiqaError
 from gsiqa.io.suffixes import MEDIA_SUFFIXES, SPLAT_SUFFIXES, without_suffix
 
-type Distance = tuple[int, int, bool]
-"""Folders of the name that were dropped; differences in case, suffix and depth; any at all."""
+type Distance = tuple[int, bool, int, bool]
+"""Folders that a name has over; whether it lacks any; differences in case and suffix; any other."""
 
 _SUFFIXES = (*MEDIA_SUFFIXES, *SPLAT_SUFFIXES)
 
@@ -43,12 +43,8 @@ class FileNames:
         self, known: Iterable[str], *, folders: bool = False, other_suffix: bool = True
     ) -> None:
         self.folders, self.other_suffix = folders, other_suffix
-        self._whole: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        self._ends: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for name in dict.fromkeys(known):
-            for dropped, end in enumerate(self._endings(name)):
-                for key in _forms(end.casefold()):
-                    (self._ends if dropped else self._whole)[key].append((name, end))
+        self._parts = {name: tidy_name(name).split("/") for name in known}
+        self._indexes: dict[int, dict[str, list[tuple[str, str, bool]]]] = {}
 
     def closest(self, name: str) -> list[str]:
         """The known names that fit best: none, one, or several that cannot be told apart."""
@@ -76,22 +72,30 @@ class FileNames:
         return {name: pairs[name] for name in names if name in pairs}
 
     def _closest(self, name: str) -> tuple[list[str], Distance]:
-        for dropped, end in enumerate(self._endings(name)):
-            keys = _forms(end.casefold()) if self.other_suffix else [end.casefold()]
-            for index in [self._whole] if dropped else [self._whole, self._ends]:
-                fits = {
-                    known: (dropped, _differences(end, its) + (index is self._ends), known != name)
-                    for key in keys
-                    for known, its in index.get(key, ())
-                }
-                if fits:
-                    least = min(fits.values())
-                    return sorted(known for known in fits if fits[known] == least), least
-        return [], (0, 0, False)
-
-    def _endings(self, name: str) -> list[str]:
         parts = tidy_name(name).split("/")
-        return ["/".join(parts[start:]) for start in range(len(parts) if self.folders else 1)]
+        for dropped in range(len(parts) if self.folders else 1):
+            end, index = "/".join(parts[dropped:]), self._index(len(parts) - dropped)
+            fits = {
+                known: (dropped, deeper, _differences(end, its), known != name)
+                for key in (_forms(end.casefold()) if self.other_suffix else [end.casefold()])
+                for known, its, deeper in index.get(key, ())
+                if not deeper or (self.folders and not dropped)
+            }
+            if fits:
+                least = min(fits.values())
+                return sorted(known for known in fits if fits[known] == least), least
+        return [], (0, False, 0, False)
+
+    def _index(self, depth: int) -> dict[str, list[tuple[str, str, bool]]]:
+        """Each known name, its last `depth` parts and whether it has more, by their spellings."""
+        if depth not in self._indexes:
+            index = self._indexes[depth] = defaultdict(list)
+            for name, parts in self._parts.items():
+                if len(parts) >= depth:
+                    end = "/".join(parts[-depth:])
+                    for key in _forms(end.casefold()):
+                        index[key].append((name, end, len(parts) > depth))
+        return self._indexes[depth]
 
 
 def _forms(name: str) -> set[str]:

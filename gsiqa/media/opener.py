@@ -49,7 +49,6 @@ class Opener:
     """How many views of a splat to draw."""
     decode: Callable[[Path], Pixels] = decode_image
     """A job with several scorers gives them one that remembers its last pictures."""
-    sharing: object = None
 
     def __post_init__(self) -> None:
         if self.background is not None:

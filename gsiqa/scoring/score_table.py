@@ -1,13 +1,16 @@
 """Paths and scorers' names to a table of scores."""
 
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from gsiqa.analysis.evaluation import Scored
+from gsiqa.analysis.evaluation import Scored, score_columns
 from gsiqa.errors import GsiqaError
+from gsiqa.io.files import refuse_overwriting
+from gsiqa.io.run_files import protect
 from gsiqa.scoring.map_files import map_makers, write_maps
 from gsiqa.scoring.renders.find import found_renders
 from gsiqa.scoring.scorers.by_name import Source, load_scorers
@@ -24,43 +27,67 @@ def score_table(
     video: bool,
     settings: Settings,
     maps: Path | None = None,
-) -> tuple[pd.DataFrame, list[str]]:
-    """A row for each render, and the names of the scorers' columns."""
+    outputs: Sequence[Path] = (),
+) -> pd.DataFrame:
+    """A row for each render. `attrs["scorers"]` names the scorers' columns.
+
+    `outputs` are the files that it will be written to, none of which may be an input.
+    """
     if not sources:
         raise GsiqaError("Name a scorer, such as psnr. `gsiqa list` shows them all.")
-    with found_renders(paths, reference, video) as sets:
+    files = (Path(each).expanduser() for each in sources if isinstance(each, str | os.PathLike))
+    protect(files, outputs)
+    with found_renders(paths, reference, video, outputs) as sets:
         found = {file: (each, pair) for each in sets for file, pair in each.stimuli.items()}
         stimuli = [pair for _, pair in found.values()]
         scorers = load_scorers(sources, settings)
         names, root = column_names(scorers, taken=OWN_COLUMNS), _root(paths)
         ids = [_below(root, file) for file in found]
         makers = map_makers(scorers, names) if maps else {}
+        if maps:
+            read = [file for pair in stimuli for file in (pair.path, pair.reference) if file]
+            refuse_overwriting(read, (maps / f"{i}.{name}.png" for i in ids for name in makers))
         check_fit(scorers, stimuli)
         rows = run_job(scorers, stimuli)
         for name, scorer in makers.items():
             assert maps is not None
-            sound = (
-                place for place, row in enumerate(rows) if "error" not in row[names.index(name)]
-            )
-            write_maps(maps, name, scorer, {ids[place]: stimuli[place] for place in sound})
+            cells = zip(ids, stimuli, (row[names.index(name)] for row in rows), strict=True)
+            write_maps(maps, name, scorer, {i: s for i, s, cell in cells if "error" not in cell})
 
-    columns = [
-        Scored(name, cells, True).columns().drop(columns=f"{name}_error", errors="ignore")
-        for name, cells in zip(names, zip(*rows, strict=True), strict=True)
+    row_sets = [each for each, _ in found.values()]
+    for each in (each for each in sets if each.fault):
+        ids.append(_below(root, each.name))
+        row_sets.append(each)
+        rows.append([{"score": math.nan, "error": each.fault} for _ in names])
+    scored = [
+        Scored(name, cells, scorer.info.higher_is_better)
+        for name, scorer, cells in zip(names, scorers, zip(*rows, strict=True), strict=True)
     ]
+    table = score_columns(scored).drop(columns=[f"{name}_error" for name in names], errors="ignore")
     reasons = failures(rows)
-    described = pd.DataFrame(
-        {
-            "id": ids,
-            "set": [_below(root, each.name) for each, _ in found.values()],
-            "view": [each.view for each, _ in found.values()],
-            "error": [reasons.get(place, "") for place in range(len(rows))],
-        }
+    table = table.assign(
+        set=[_below(root, each.name) for each in row_sets],
+        view=[each.view for each in row_sets],
+        error=[reasons.get(place, "") for place in range(len(rows))],
     )
-    scores = pd.concat(columns, axis=1)
-    parts = scores.drop(columns=names)
-    table = pd.concat([described["id"], scores[names], parts, described.drop(columns="id")], axis=1)
-    return table, names
+    table.insert(0, "id", ids)
+    table.attrs["scorers"] = names
+    return table
+
+
+def set_means(table: pd.DataFrame) -> pd.DataFrame:
+    """Each set's number of rows, how many of them failed, and each scorer's mean."""
+    sets = table.groupby(["set", "view"], sort=False)
+    counts = {"n": sets.size(), "failed": sets["error"].agg(lambda errors: (errors != "").sum())}
+    means = pd.concat([pd.DataFrame(counts), sets[table.attrs["scorers"]].mean()], axis=1)
+    means = means.reset_index()
+    unused = [name for name in ("view", "failed") if not means[name].any()]
+    return means.drop(columns=unused).rename(columns={"set": "mean of"})
+
+
+def failed_rows(table: pd.DataFrame) -> list[str]:
+    """Each one's id and reason."""
+    return [f"{name}: {why}" for name, why in zip(table["id"], table["error"], strict=True) if why]
 
 
 def _root(paths: Sequence[Path]) -> Path:

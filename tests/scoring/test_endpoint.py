@@ -39,7 +39,8 @@ class Rater(BaseHTTPRequestHandler):
         shares = {" Good": good / 4, "goo": good / 4, "bad": (1 - good) / 2, "The": 0.5}
         shares = self.server.shares.get(level, shares)
         top = [{"token": token, "logprob": math.log(p)} for token, p in shares.items()] or None
-        steps = [{"token": "**", "top_logprobs": []}, {"token": "good", "top_logprobs": top}]
+        first = next(iter(shares), "good")
+        steps = [{"token": "**", "top_logprobs": []}, {"token": first, "top_logprobs": top}]
         logprobs = {"content": steps} if request["model"] == "open" else None
         reply = {"choices": [{"message": {"content": "**Good**."}, "logprobs": logprobs}]}
         fault = {"error": {"message": cause or f"refused {key}"}}
@@ -183,8 +184,9 @@ def test_null_top_logprobs_stop_the_job(server, renders):
         gsiqa.score(renders, "endpoint:open")
 
 
-def test_an_answer_that_starts_with_another_word_fails_its_row(server, renders):
-    server.shares = {20: {"The": 0.999, "excellent": 0.001}}
-    with pytest.warns(UserWarning, match=r"1 of 9 .* only 0\.1% of the probability"):
+@pytest.mark.parametrize(("first", "share"), [("The", 0.001), ("The", 0.3), ("Good", 0.02)])
+def test_a_rating_that_holds_little_of_the_probability_fails_its_row(server, renders, first, share):
+    server.shares = {20: {first: 0.03 if first == "Good" else 1 - share, "excellent": share}}
+    with pytest.warns(UserWarning, match=r"1 of 9 .* hold only [\d.]+% of the probability"):
         scores = gsiqa.score(renders, "endpoint:open")["endpoint:open"]
     assert list(scores.isna()) == [False, True] + [False] * 7

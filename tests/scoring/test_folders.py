@@ -1,5 +1,6 @@
 """`gsiqa score` on folders as the tools write them."""
 
+import doctest
 import shutil
 import subprocess
 import sys
@@ -12,33 +13,13 @@ import pytest
 import gsiqa
 from gsiqa.analysis.fusion import write_fusion
 from gsiqa.analysis.fusion.formula import Fusion, Term
-from gsiqa.cli.main import main
+from gsiqa.api import scoring as api
+from gsiqa.io import file_names
 from gsiqa.io.files import cache_root
 from gsiqa.scoring.scorers.metric import MetricScorer
 from tests import commands
-from tests.scoring.pictures import save, scene
-
-BASE = scene()[:40, :48] // 2
-
-
-def pair(number):
-    """A render that is `number` levels brighter than a reference of its own."""
-    reference = np.roll(BASE, number, 0)
-    return reference + number, reference
-
-
-def psnr(*numbers):
-    return pytest.approx([20 * np.log10(255 / number) for number in numbers], abs=1e-4)
-
-
-def write_pairs(renders, references, names):
-    for name, number in names.items():
-        for folder, pixels in zip((renders, references), pair(number), strict=True):
-            save(folder / name, pixels)
-
-
-def score(*arguments):
-    main(["score", *map(str, arguments)])
+from tests.scoring.pictures import save
+from tests.scoring.renders import BASE, pair, psnr, score, write_pairs
 
 
 @pytest.fixture
@@ -121,7 +102,7 @@ def test_plain_folders_pair_by_name_and_never_by_position(tmp_path):
         (lambda f: (f / "gt/00001.png").unlink(), r"no reference in .*\n.*renders.00001.png"),
         (lambda f: (f / "renders/00001.png").unlink(), r"no render in .*\n.*gt.00001.png"),
         (lambda f: save(f / "gt/00001.png", BASE[:30]), "00001.png is 48×40, and .* is 48×30"),
-        (lambda f: save(f / "gt/00001.jpg", BASE), "have one name"),
+        (lambda f: save(f / "gt/00001.jpg", BASE), r"no render in .*\n.*gt.00001.jpg"),
         (lambda f: [p.unlink() for p in f.glob("*/*")], "ours_30000 is empty: without --eval"),
         (lambda f: [shutil.rmtree(p) for p in f.parents[1].iterdir()], "has no images or videos"),
         (lambda f: [shutil.rmtree(p) for p in f.parents[1].glob("t*/*/gt")], "needs a reference"),
@@ -203,7 +184,38 @@ def test_eval_turns_each_metric_by_its_direction(tmp_path, weights):
     assert len(commands.predictions(tmp_path / "run")) == 12
 
 
+def test_every_out_is_written(model, tmp_path):
+    files = [tmp_path / f"scores.{kind}" for kind in ("csv", "md", "json")]
+    score(model, "--scorer", "psnr", *(part for file in files for part in ("--out", file)))
+    assert list(pd.read_csv(files[0])["psnr"]) == psnr(8, 9, 1, 2, 3)
+    assert files[1].read_text().count(".png") == 5
+    assert list(pd.read_json(files[2])["psnr"]) == psnr(8, 9, 1, 2, 3)
+    with pytest.raises(gsiqa.GsiqaError, match="tables are written as"):
+        gsiqa.score(model, "psnr", out=tmp_path / "scores.html")
+    assert not (tmp_path / "scores.html").exists()
+
+
+def test_no_file_that_is_read_is_overwritten(tmp_path):
+    write_pairs(tmp_path / "color", tmp_path / "gt-color", {"a.png": 1})
+    (tmp_path / "info.json").write_text("{}")
+    (tmp_path / "link.csv").hardlink_to(tmp_path / "gt-color/a.png")
+    terms = [Term(metric="psnr", origin=1, unit=2)]
+    write_fusion(tmp_path / "mix.json", Fusion(name="x", combine="sum", terms=terms))
+    for name in ("info.json", "link.csv", "mix.json"):
+        before = (tmp_path / name).read_bytes()
+        with pytest.raises(gsiqa.GsiqaError, match="will not be overwritten"):
+            gsiqa.score(tmp_path, tmp_path / "mix.json", out=tmp_path / name)
+        assert (tmp_path / name).read_bytes() == before
+
+
+@pytest.mark.parametrize("module", [api, file_names])
+def test_the_docstrings_examples_hold(module):
+    results = doctest.testmod(module)
+    assert results.attempted
+    assert not results.failed
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys, gsiqa.cli.main as m; m.parser(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"torch", "numpy", "pandas"} & set(loaded)
+    assert not {"torch", "numpy", "pandas", "PIL"} & set(loaded)

@@ -60,7 +60,7 @@ def test_mllm_gives_the_expected_level_of_the_five_words(tiny_llava, noun, count
     logits = model(**processor(images=frames, text=prompt, return_tensors="pt")).logits[0, -1, -5:]
     expected = float(logits.softmax(0) @ torch.arange(1.0, 6))
     scorer = gsiqa.load(f"mllm:{folder}", "cpu", "32-true")
-    assert scorer(np.stack(frames)) == pytest.approx(expected, abs=1e-5)
+    assert scorer(np.stack(frames), video=True) == pytest.approx(expected, abs=1e-5)
 
 
 def test_mllm_fails_where_the_five_words_hold_little(tiny_llava):

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from gsiqa.cli.arguments import NewCommand, add_out
+from gsiqa.cli.arguments import NewCommand
+from gsiqa.cli.arguments.values import table_file
 
 
 def add(command: NewCommand) -> None:
@@ -21,9 +22,11 @@ def add(command: NewCommand) -> None:
     score.add_argument("--reference", type=Path, metavar="PATH", help="a file, or a folder of them")
     score.add_argument("--video", action="store_true", help="each folder is one video's frames")
     score.add_argument(
-        "--frames", type=int, metavar="N", help="of each video, for metrics and language models"
+        "--frames", type=int, metavar="N", help="to look at in each video, or views of a splat"
     )
-    score.add_argument("--background", metavar="COLOUR", help="behind transparent pixels (black)")
+    score.add_argument(
+        "--background", metavar="COLOUR", help="behind transparent pixels (the render's own)"
+    )
     score.add_argument("--device", help="such as cpu or cuda:1 (the GPU, if there is one)")
     score.add_argument(
         "--precision",
@@ -35,4 +38,11 @@ def add(command: NewCommand) -> None:
     )
     score.add_argument("--endpoint", metavar="URL", help="the server for endpoint:MODEL")
     score.add_argument("--maps", type=Path, metavar="DIR", help="write splatqa's quality maps here")
-    add_out(score)
+    score.add_argument(
+        "--out",
+        action="append",
+        default=[],
+        type=table_file,
+        metavar="FILE",
+        help="also write the table: .csv, .md, .tex or .json; repeat it for more",
+    )

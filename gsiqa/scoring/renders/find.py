@@ -2,84 +2,108 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from gsiqa.errors import GsiqaError, path_suggestion
-from gsiqa.manifest import Stimulus
-from gsiqa.media.opener import is_splat, kind_of
-from gsiqa.scoring.renders.archive import unpacked
-from gsiqa.scoring.renders.layouts import SIDE_BY_SIDE, Unpack, archived_set, halves, tool_sets
-from gsiqa.scoring.renders.sets import (
-    VIEWS,
-    RenderSet,
-    by_name,
-    media_in,
-    name_of,
-    no_renders,
-    paired,
-)
+from gsiqa.io.file_names import FileNames
+from gsiqa.io.files import refuse_overwriting
+from gsiqa.io.render_folders import VIEWS, references_of, split_of
+from gsiqa.io.suffixes import MEDIA_SUFFIXES, SPLAT_SUFFIXES
+from gsiqa.media.sources import is_splat, kind_of
+from gsiqa.media.stimulus import Stimulus
+from gsiqa.scoring.renders.archive import archived_set
+from gsiqa.scoring.renders.layouts import OpenArchive, side_by_side, tool_sets
+from gsiqa.scoring.renders.run_facts import RunFacts
+from gsiqa.scoring.renders.sets import RenderSet, by_name, media_in, no_renders, paired, walk
 
 
 @contextmanager
 def found_renders(
-    paths: Sequence[Path], reference: Path | None, video: bool = False
+    paths: Sequence[Path], reference: Path | None, video: bool = False, outputs: Sequence[Path] = ()
 ) -> Iterator[list[RenderSet]]:
-    """With absolute paths. `video` takes each folder that is given for the frames of one video."""
+    """With absolute paths. `video` takes each folder that is given for the frames of one video.
+
+    None of `outputs` may be a file that the renders need.
+    """
     if not paths:
         raise GsiqaError("Name the renders to score.")
     given = list(dict.fromkeys(map(_existing, paths)))
     reference = reference and _existing(reference)
-    whole = [path for path in given if _is_one_stimulus(path, reference, video)]
+    whole = dict.fromkeys(path for path in given if _is_one_stimulus(path, reference, video))
     with ExitStack() as stack:
 
-        def unpack(archive: Path) -> Path:
-            return stack.enter_context(unpacked(archive))
+        def open_archive(archive: Path) -> RenderSet:
+            return stack.enter_context(archived_set(archive))
 
-        sets = list(_by_folder(_named_outright(whole, reference, video)))
+        sets = list(_by_folder(_named_outright(list(whole), reference, video)))
         for path in (path for path in given if path not in whole):
-            sets += _sets_under(path, reference, unpack)
+            sets += _sets_under(path, reference, open_archive)
+        facts = RunFacts()
+        sets = [
+            replace(each, stimuli={name: facts.added_to(s) for name, s in each.stimuli.items()})
+            for each in sets
+        ]
+        stimuli = (stimulus for each in sets for stimulus in each.stimuli.values())
+        files = (file for s in stimuli for file in (s.path, s.reference, s.mask) if file)
+        refuse_overwriting([*given, *files, *facts.files], outputs)
         yield sets
 
 
 def _is_one_stimulus(path: Path, reference: Path | None, video: bool) -> bool:
     if not path.is_dir():
-        return not path.name.endswith(".tar.gz")
+        return not path.name.lower().endswith((".tar.gz", ".tgz"))
     against_video = reference is not None and reference.is_file() and kind_of(reference) == "video"
     return video or (against_video and all(kind_of(file) == "image" for file in media_in(path)))
 
 
 def _named_outright(paths: list[Path], reference: Path | None, video: bool) -> dict[Path, Stimulus]:
     if reference is None:
-        return {p: halves(p) if SIDE_BY_SIDE.fullmatch(p.name) else Stimulus(p) for p in paths}
+        return {path: both[1] if (both := side_by_side(path)) else Stimulus(path) for path in paths}
     if video or not paths or not reference.is_dir():
         return {path: Stimulus(path, reference) for path in paths}
-    references, pairs = by_name(media_in(reference), reference), {}
-    only_frames = all(kind_of(file) == "image" for file in references.values())
+    files = by_name(reference, SPLAT_SUFFIXES if all(map(is_splat, paths)) else MEDIA_SUFFIXES)
+    names, pairs = FileNames(files), {}
+    only_frames = all(kind_of(file) == "image" for file in files.values())
     for path in paths:
         if kind_of(path) == "video" and only_frames and not is_splat(path):
             pairs[path] = Stimulus(path, reference)
-        elif other := references.get(name_of(Path(path.name))):
-            pairs[path] = Stimulus(path, other)
+        elif name := names.find(path.name, reference):
+            pairs[path] = Stimulus(path, files[name])
         else:
             raise GsiqaError(f"{reference} has no reference with the name of {path}.")
     return pairs
 
 
-def _sets_under(path: Path, reference: Path | None, unpack: Unpack) -> list[RenderSet]:
+def _sets_under(path: Path, reference: Path | None, open_archive: OpenArchive) -> list[RenderSet]:
     if not path.is_dir():
         if reference:
             raise GsiqaError(f"{path} holds its own references, so it takes no other.")
-        return [archived_set(path, unpack)]
+        return [open_archive(path)]
     if reference and reference.is_dir():
-        return list(_by_folder(paired(path, reference)))
-    if reference is None and (sets := tool_sets(path, unpack)):
-        if empty := [each.name for each in sets if not each.stimuli]:
-            raise no_renders(empty[0])
+        return list(_by_folder(_against(path, reference)))
+    if reference is None and (sets := tool_sets(path, open_archive)):
         return sets
+    if reference is None and (beside := references_of(path)) and split_of(path) != "traj":
+        # If they do not pair, a scorer that needs references says that there are none.
+        with suppress(GsiqaError):
+            return list(_by_folder(paired(path, beside)))
     if not (files := [file for file in media_in(path) if file != reference]):
         raise no_renders(path)
     return list(_by_folder({file: Stimulus(file, reference) for file in files}))
+
+
+def _against(path: Path, reference: Path) -> dict[Path, Stimulus]:
+    """A run that has one folder of renders stands for it, unless it pairs as a whole."""
+    try:
+        return paired(path, reference)
+    except GsiqaError:
+        renders = [folder for folder, _ in walk(path) if references_of(folder)]
+        in_run = [f for f in renders if split_of(f) or f.with_name("info.json").exists()]
+        if len(renders) != 1 or not in_run:
+            raise
+    return paired(renders[0], reference)
 
 
 def _by_folder(stimuli: Mapping[Path, Stimulus]) -> Iterator[RenderSet]:
@@ -90,8 +114,8 @@ def _by_folder(stimuli: Mapping[Path, Stimulus]) -> Iterator[RenderSet]:
     # A lone folder called `train` is as likely the scene of that name.
     known = {folder for folder in folders if folder.name in VIEWS}
     for folder, own in folders.items():
-        split = folder in known and any(o != folder and o.parent == folder.parent for o in known)
-        yield RenderSet(folder, own, VIEWS[folder.name] if split else "")
+        is_split = folder in known and any(o != folder and o.parent == folder.parent for o in known)
+        yield RenderSet(folder, own, VIEWS.get(folder.name if is_split else split_of(folder), ""))
 
 
 def _existing(typed: Path) -> Path:

@@ -1,82 +1,103 @@
-"""The output folders of gaussian-splatting, gsplat, nerfstudio and nerfbaselines."""
+"""The sets of renders in the folders that the 3DGS tools write."""
 
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from gsiqa.errors import GsiqaError
-from gsiqa.manifest import Stimulus
-from gsiqa.media.halves import half_of
-from gsiqa.scoring.renders.sets import VIEWS, RenderSet, media_in, paired, walk
+from gsiqa.io.render_folders import VIEWS, is_iteration, references_of, run_of, split_of
+from gsiqa.io.suffixes import MEDIA_SUFFIXES
+from gsiqa.media.side_by_side import SideBySide
+from gsiqa.media.stimulus import Stimulus
+from gsiqa.runtime.progress import say
+from gsiqa.scoring.renders.missing import missing_scenes
+from gsiqa.scoring.renders.sets import RenderSet, media_in, paired, walk
 
-SIDE_BY_SIDE = re.compile(r"((?:val|compress)_step\d+|eval_img)_\d+\.(?:png|jpg)")
+_ARCHIVE = re.compile(r"predictions(-.+)?\.tar\.gz")
+"""nerfbaselines'."""
+_HALVES = re.compile(r"((?:val|compress)_step\d+|eval_img)_\d+\.(?:png|jpg)")
 """gsplat's and `ns-eval`'s pictures. The group names their set."""
-PREDICTIONS = re.compile(r"predictions-\d+(?:-(\w+))?(\.tar\.gz)?")
-"""nerfbaselines' archives, or their folders. The first group is the split, if it is not `test`."""
+_HALVES_2DGS = re.compile(r"(val)_\d{4,}\.png")
+_LICHTFELD = re.compile(r"eval_step_\d+")
 
-type Unpack = Callable[[Path], Path]
-
-
-def tool_sets(root: Path, unpack: Unpack) -> list[RenderSet]:
-    """Every set below `root` that one of the tools wrote."""
-    return [found for folder, names in walk(root) for found in _sets_in(folder, names, unpack)]
+type OpenArchive = Callable[[Path], RenderSet]
 
 
-def archived_set(archive: Path, unpack: Unpack) -> RenderSet:
-    folder = unpack(archive)
-    try:
-        pairs = paired(folder / "color", folder / "gt-color")
-    except GsiqaError as error:
-        raise GsiqaError(str(error).replace(str(folder), str(archive))) from None
-    named = {archive / file.relative_to(folder): pair for file, pair in pairs.items()}
-    return RenderSet(archive, named, _view_of_predictions(archive))
-
-
-def _sets_in(folder: Path, names: list[str], unpack: Unpack) -> Iterator[RenderSet]:
-    def has(*folders: str) -> bool:
-        return all(name in names and (folder / name).is_dir() for name in folders)
-
-    if has("renders", "gt"):
-        # A scene may be called `train` too, so only the split's own place counts.
-        split = folder.name if folder.name in VIEWS else folder.parent.name
-        yield RenderSet(folder, _model_views(folder, split), VIEWS.get(split, ""))
-    if has("rgb", "gt-rgb"):
-        yield RenderSet(
-            folder, paired(folder / "rgb", folder / "gt-rgb"), VIEWS.get(folder.name, "")
-        )
-    elif has("rgb") and folder.name in VIEWS:
-        alone = {file: Stimulus(file) for file in media_in(folder / "rgb")}
-        yield RenderSet(folder, alone, VIEWS[folder.name])
-    if has("color", "gt-color"):
-        pairs = paired(folder / "color", folder / "gt-color")
-        yield RenderSet(folder, pairs, _view_of_predictions(folder))
-    yield from _side_by_side(folder, names)
-    for name in names:
+def tool_sets(root: Path, open_archive: OpenArchive) -> list[RenderSet]:
+    """Every set below `root` that one of the tools wrote, and what may be missing beside them."""
+    folders = dict(walk(root))
+    sets, flights, runs = [], [], set()
+    for folder, names in folders.items():
+        found = list(_side_by_side_sets(folder, names))
+        if folder != root and not found:
+            is_flight = split_of(folder) == "traj"
+            flights += [_without_references(folder, folder.parent, "")] if is_flight else []
+            found += [] if is_flight else _folder_set(folder)
         # An archive that was unpacked beside itself counts once.
-        if PREDICTIONS.fullmatch(name) and name.endswith(".gz") and not has(name.split(".")[0]):
-            yield archived_set(folder / name, unpack)
+        archives = [folder / name for name in names if _ARCHIVE.fullmatch(name)]
+        found += [open_archive(a) for a in archives if a.with_name(a.name[:-7]) not in folders]
+        if found:
+            sets += found
+            marked = (each for each in folder.parents if "cfg_args" in folders.get(each, ()))
+            runs.add(next(marked, run_of(folder)))
+    if not sets:
+        return flights
+    for flight in flights:
+        say(f"Left out: {flight.name} is a fly-through, and its gt/ is no reference.")
+    return [*sets, *missing_scenes(runs, folders)]
 
 
-def _model_views(folder: Path, split: str) -> dict[Path, Stimulus]:
-    if split == "test" and not media_in(folder):
-        raise GsiqaError(
-            f"{folder} is empty: without --eval, gaussian-splatting holds no views out. "
-            f"For the training views alone, score {folder.parent.with_name('train')}."
-        )
-    return paired(folder / "renders", folder / "gt")
+def side_by_side(file: Path) -> tuple[str, Stimulus] | None:
+    """If the file holds both a reference and its render: its set's name, and the two."""
+    folder = file.parent
+    layout: SideBySide = "halves"
+    if _LICHTFELD.fullmatch(folder.name) and file.name.lower().endswith(MEDIA_SUFFIXES):
+        name, layout = "", "lichtfeld"
+    elif match := _HALVES.fullmatch(file.name) or _from_2dgs_trainer(file):
+        name = match[1]
+    else:
+        return None
+    return name, _both(file, layout)
 
 
-def _side_by_side(folder: Path, names: list[str]) -> Iterator[RenderSet]:
+def _both(file: Path, layout: SideBySide) -> Stimulus:
+    return Stimulus(file, file, side_by_side=layout)
+
+
+def _from_2dgs_trainer(file: Path) -> re.Match[str] | None:
+    """Anybody may call a picture val_0000.png, so it needs gsplat's other files around it."""
+    if not (match := _HALVES_2DGS.fullmatch(file.name)):
+        return None
+    run = file.parent.parent
+    in_run = file.parent.name == "renders" and any((run / n).is_dir() for n in ("stats", "ckpts"))
+    return match if in_run or any(file.parent.glob(f"{file.stem}_normal_*.png")) else None
+
+
+def _side_by_side_sets(folder: Path, names: list[str]) -> Iterator[RenderSet]:
     sets: dict[str, dict[Path, Stimulus]] = {}
-    for match in filter(None, map(SIDE_BY_SIDE.fullmatch, names)):
-        sets.setdefault(match[1], {})[folder / match[0]] = halves(folder / match[0])
+    for name, stimulus in filter(None, (side_by_side(folder / name) for name in names)):
+        sets.setdefault(name, {})[stimulus.path] = stimulus
     return (RenderSet(folder / name, stimuli, "novel") for name, stimuli in sets.items())
 
 
-def halves(file: Path) -> Stimulus:
-    return Stimulus(half_of(file, "right"), half_of(file, "left"))
+def _folder_set(folder: Path) -> Iterator[RenderSet]:
+    """If `folder` is one of renders."""
+    if (references := references_of(folder)) is None:
+        return
+    # Mip-Splatting keeps several scales side by side.
+    name = folder if folder.name.startswith("test_preds") else folder.parent
+    split = split_of(folder)
+    if references.is_dir():
+        if split == "test" and is_iteration(folder.parent) and not media_in(folder.parent):
+            raise GsiqaError(
+                f"{name} is empty: without --eval, gaussian-splatting holds no views out. "
+                f"For the training views alone, score {run_of(folder) / 'train'}."
+            )
+        yield RenderSet(name, paired(folder, references), VIEWS.get(split, ""))
+    elif run_of(folder) != folder.parent:
+        yield _without_references(folder, name, VIEWS.get(split, ""))
 
 
-def _view_of_predictions(path: Path) -> str:
-    match = PREDICTIONS.fullmatch(path.name)
-    return VIEWS.get(match[1] or "test", "") if match else ""
+def _without_references(folder: Path, name: Path, view: str) -> RenderSet:
+    alone = {file: Stimulus(file) for file in media_in(folder)}
+    return RenderSet(name, alone, view, "" if alone else "It has no renders.")

@@ -1,19 +1,16 @@
 """Sets of renders, paired with references by name and never by position."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from unicodedata import normalize
 
 from natsort import natsorted
 
 from gsiqa.errors import GsiqaError, listing
-from gsiqa.io.suffixes import MEDIA_SUFFIXES
-from gsiqa.manifest import Stimulus
-
-VIEWS = {"train": "train", "test": "novel", "val": "novel"}
-"""The tools' names for their splits, as values of the `view` column."""
+from gsiqa.io.file_names import FileNames
+from gsiqa.io.suffixes import MEDIA_SUFFIXES, UNDECODED_SUFFIXES
+from gsiqa.media.stimulus import Stimulus
 
 
 @dataclass(frozen=True)
@@ -24,69 +21,79 @@ class RenderSet:
     stimuli: Mapping[Path, Stimulus]
     """By the path that names each to the user."""
     view: str = ""
+    fault: str = ""
+    """Why a folder has no stimuli. It gets a row all the same, so that no scene goes missing."""
 
 
 def walk(root: Path, seen: frozenset[Path] = frozenset()) -> Iterator[tuple[Path, list[str]]]:
-    """Each folder with its entries' names. Links are followed, and hidden entries are left out."""
+    """Each folder with its files' names. Links are followed, and hidden entries are left out."""
     if (real := root.resolve()) in seen:
         return
     try:
         with os.scandir(root) as scan:
-            entries = {entry.name: entry.is_dir() for entry in scan if entry.name[0] != "."}
+            is_folder = {entry.name: entry.is_dir() for entry in scan if entry.name[0] != "."}
     except OSError as error:
         raise GsiqaError(f"Cannot read {root}: {error.strerror}.") from error
-    names = natsorted(entries)
-    yield root, names
-    for name in filter(entries.get, names):
+    names = natsorted(is_folder)
+    yield root, [name for name in names if not is_folder[name]]
+    for name in filter(is_folder.get, names):
         yield from walk(root / name, seen | {real})
 
 
-def media_in(root: Path) -> list[Path]:
-    """Every image and video below `root`."""
-    return [
-        folder / name
-        for folder, names in walk(root)
-        for name in names
-        if name.lower().endswith(MEDIA_SUFFIXES) and not (folder / name).is_dir()
-    ]
+def media_in(root: Path, suffixes: tuple[str, ...] = MEDIA_SUFFIXES) -> list[Path]:
+    """Every image and video below `root`, also those that cannot be decoded."""
+    files = ((folder, name) for folder, names in walk(root) for name in names)
+    return [folder / name for folder, name in files if name.lower().endswith(suffixes)]
 
 
-def by_name(files: Iterable[Path], root: Path) -> dict[str, Path]:
-    """By the path below `root`, whatever its extension, letter case and Unicode form."""
-    named: dict[str, Path] = {}
-    for file in files:
-        name = name_of(file.relative_to(root))
-        if named.setdefault(name, file) != file:
-            raise GsiqaError(f"{named[name]} and {file} have one name, so neither can be paired.")
-    return named
-
-
-def name_of(file: Path) -> str:
-    return normalize("NFC", file.with_suffix("").as_posix()).casefold()
+def by_name(root: Path, suffixes: tuple[str, ...] = MEDIA_SUFFIXES) -> dict[str, Path]:
+    return {file.relative_to(root).as_posix(): file for file in media_in(root, suffixes)}
 
 
 def paired(renders: Path, references: Path) -> dict[Path, Stimulus]:
     """Either folder may lie inside the other."""
-    own, others = (
-        by_name(_outside(media_in(root), other, root), root)
-        for root, other in ((renders, references), (references, renders))
-    )
+    own, others = _outside(renders, references), _outside(references, renders)
     if not own:
         raise no_renders(renders)
+    where = f"Cannot pair {renders} with {references}"
+    # A PNG is paired before the EXR or camera raw that was saved beside it.
+    pairs = FileNames(filter(_is_decoded, others)).pair(filter(_is_decoded, own), where)
+    free = others.keys() - pairs.values()
+    pairs |= FileNames(free).pair((name for name in own if name not in pairs), where)
+    free, rendered = free - set(pairs.values()), FileNames(own)
     faults = {
-        f"Renders with no reference in {references}": [own[n] for n in own if n not in others],
-        f"References with no render in {renders}": [others[n] for n in others if n not in own],
+        f"Renders with no reference in {references}": [
+            own[name] for name in own if name not in pairs and _is_decoded(name)
+        ],
+        f"References with no render in {renders}": [
+            others[name]
+            for name in others
+            if name in free and (_is_decoded(name) or not rendered.closest(name))
+        ],
     }
     if found := [listing(title, list(map(str, files))) for title, files in faults.items() if files]:
         raise GsiqaError("\n".join(found))
-    return {file: Stimulus(file, others[name]) for name, file in own.items()}
+    # What is left cannot be decoded, and its row will say so. Arrays are mostly depths or poses,
+    # but a whole scene of them on both sides is one of renders.
+    scenes = {name.split("/")[0] for name in own}
+    for name, file in by_name(renders, (".npy",)).items():
+        if "/" in name and name.split("/")[0] not in scenes and (references / name).exists():
+            own[name] = file
+    return {
+        file: Stimulus(file, others[pairs[name]] if name in pairs else file)
+        for name, file in own.items()
+    }
 
 
 def no_renders(folder: Path) -> GsiqaError:
     return GsiqaError(f"{folder} has no images or videos.")
 
 
-def _outside(files: list[Path], other: Path, root: Path) -> list[Path]:
+def _is_decoded(name: str) -> bool:
+    return not name.lower().endswith(UNDECODED_SUFFIXES)
+
+
+def _outside(root: Path, other: Path) -> dict[str, Path]:
     if other == root or not other.is_relative_to(root):
-        return files
-    return [file for file in files if not file.is_relative_to(other)]
+        return by_name(root)
+    return {name: file for name, file in by_name(root).items() if not file.is_relative_to(other)}

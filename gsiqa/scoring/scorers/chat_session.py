@@ -26,7 +26,8 @@ class ChatSession:
     """Requests go one by one until the server has answered, so a refused option is met once."""
 
     def __init__(self, server: ChatServer, model: str, options: Mapping[str, Any]) -> None:
-        self.server, self.model, self.options = server, model, dict(options)
+        self.server, self.model, self._wanted = server, model, options
+        self.options = dict(options)
         self._lock, self._settled = Lock(), False
         self._fault: ScorerUnusable | None = None
 
@@ -45,7 +46,8 @@ class ChatSession:
 
     def try_again(self) -> None:
         """A new job may find the server mended."""
-        self._fault = None
+        if self._fault:
+            self._fault, self.options = None, dict(self._wanted)
 
     def _first_answer(self, content: list[Any]) -> Answer:
         while not self._settled:

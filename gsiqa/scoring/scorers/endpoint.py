@@ -4,12 +4,10 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
 from typing import Any
 
 from gsiqa.errors import GsiqaError, ScorerUnusable
 from gsiqa.media.base import Media
-from gsiqa.media.sharing import NOTHING_SHARED, Sharing
 from gsiqa.media.stimulus import Stimulus
 from gsiqa.runtime.seeds import digest
 from gsiqa.scoring.scorers import rating_words
@@ -39,13 +37,11 @@ class EndpointScorer(Scorer):
         self._session = ChatSession(self.server, model, self.options)
         self._ahead: dict[Stimulus, Future[Scores]] = {}
 
-    def score(
-        self, stimuli: Sequence[Stimulus], sharing: Sharing = NOTHING_SHARED
-    ) -> Iterator[Scores]:
-        opener, pool = replace(self.opener, sharing=sharing), ThreadPoolExecutor(REQUESTS_AT_ONCE)
+    def score(self, stimuli: Sequence[Stimulus]) -> Iterator[Scores]:
+        pool = ThreadPoolExecutor(REQUESTS_AT_ONCE)
 
         def rate(stimulus: Stimulus) -> Scores:
-            return self.of_media(opener.open(stimulus), None)
+            return self._rating(self.opened(stimulus)[0])
 
         self._session.try_again()
         ahead, self._ahead = self._ahead, {}
@@ -62,6 +58,10 @@ class EndpointScorer(Scorer):
             pool.shutdown(wait=False)
 
     def of_media(self, media: Media, reference: Media | None) -> Scores:
+        self._session.try_again()
+        return self._rating(media)
+
+    def _rating(self, media: Media) -> Scores:
         pictures = rating_words.pictures(media, self.frames)
         answer = self._session.ask(pictures, rating_words.question(media) + INSTRUCTION)
         said = self.server.quoted(answer.message.refusal or answer.message.content or "")
@@ -83,10 +83,11 @@ class EndpointScorer(Scorer):
             for each in (first and first.top_logprobs) or []
             if each.logprob is not None
         ]
-        shares = [
-            sum(p for text, p in offered if len(text) > 1 and w.startswith(text)) for w in WORDS
-        ]
-        return rating_words.expected_level(shares, said)
+        shares = [sum(p for text, p in offered if _begins(word, text)) for word in WORDS]
+        # After "The", the answer may go on to a word that the likeliest of the five contradicts.
+        is_rating = first and any(_begins(word, _letters(first.token)) for word in WORDS)
+        least = rating_words.LEAST_SHARE if is_rating else 0.5
+        return rating_words.expected_level(shares, said, least)
 
 
 class EndpointWordScorer(EndpointScorer):
@@ -99,6 +100,10 @@ class EndpointWordScorer(EndpointScorer):
         if (word := _letters(answer.message.content or "")) not in WORDS:
             raise GsiqaError(f"{said}, and not with one rating word.")
         return WORDS.index(word) + 1.0
+
+
+def _begins(word: str, text: str) -> bool:
+    return len(text) > 1 and word.startswith(text)
 
 
 def _letters(text: str) -> str:

@@ -9,9 +9,9 @@ from gsiqa.errors import GsiqaError
 from gsiqa.media.base import Media, evenly_spread
 
 WORDS = ("bad", "poor", "fair", "good", "excellent")
-LEAST_SHARE = 0.25
+LEAST_SHARE = 0.1
 """Of the probability, for the five words together. Below it the model means to say something else,
-and their proportions are no rating."""
+and their proportions are no rating. SmolVLM-256M gives them 0.2 to 0.4 on ordinary pictures."""
 FRAMES = 8
 """Shown of a video, unless the user chooses a number."""
 
@@ -28,9 +28,9 @@ def pictures(media: Media, frames: int | None) -> list[Image.Image]:
     return list(map(Image.fromarray, media.frames(evenly_spread(len(media), frames or FRAMES))))
 
 
-def expected_level(probabilities: Sequence[float], said: str) -> float:
+def expected_level(probabilities: Sequence[float], said: str, least: float = LEAST_SHARE) -> float:
     """From 1 to 5, by each word's probability among all tokens. `said` starts a refusal."""
-    if not (share := sum(probabilities)) >= LEAST_SHARE:
+    if not (share := sum(probabilities)) >= least:
         raise GsiqaError(
             f"{said}, and the five rating words hold only {share:.1%} of the probability."
         )
