@@ -8,7 +8,7 @@ from functools import cache
 import pandas as pd
 
 from gsiqa.datasets.columns import one_spelling
-from gsiqa.datasets.stimuli import StimulusTable
+lazy from gsiqa.datasets.stimuli import StimulusTable
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.io.file_names import FileNames, plain_name, tidy_name
 from gsiqa.io.tables.names import simplified, spelling_key, typing_key

@@ -9,7 +9,7 @@ from typing import Literal
 
 import pandas as pd
 
-from gsiqa.datasets.stimuli import StimulusTable
+lazy from gsiqa.datasets.stimuli import StimulusTable
 from gsiqa.errors import GsiqaError
 from gsiqa.io.run_files import protect
 from gsiqa.manifest import COMPUTED

@@ -78,6 +78,7 @@ def test_the_votes_in_are_the_votes_counted_whatever_the_names(layout, tmp_path)
             "id,s1,s2\na,1,3\nb,3,5\nMean,2,4\nStd,#DIV/0!,1.4\nMax,3,5\n",
             {"a": (2, 2), "b": (4, 2)},
         ),
+        ("id,s1,s2,s3\na,9,9,0\nb,10,10,1\nc,9,9,0\n", {"a": (6, 3), "b": (7, 3), "c": (6, 3)}),
         ("id,R2,P1,Al,Bo\na,1,2,3,4\n", {"a": (2.5, 4)}),
         ("id,qp,s1,s2\na,22,4,4\na,37,1,2\n", {"22/a": (4, 2), "37/a": (1.5, 2)}),
         (

@@ -41,6 +41,7 @@ def test_every_layout_gives_the_same_scores(tmp_path, capsys, layout):
         (LONG, ["--scale", "1", "4"], "row 5, s1: 5"),
         (LONG.replace("rater", "who"), [], "row 3: 001 comes again.*rater=HEADER"),
         ("name,a,b,c\nx,1,2,1\ny,3,99,3\nz,5,4,4\n", [], "row 3, b: 99"),
+        ("id,vote,dropped_frames\nx,3,0\n", [], "no rater column"),
         ("name,scene\nx,a\n", [], "no columns of votes"),
         ("id,rater,vote,practice\nx,a,1,yes\n", [], "no votes, practice aside"),
         ("id,rater,vote,format_version\nx,a,1,2\n", [], "format version 2"),

@@ -20,7 +20,9 @@ def check_scale(votes: pd.DataFrame, scale: Sequence[float] | None) -> None:
         span = usual["max"] - usual["min"]
         if usual["count"] < 3 or not span:
             return
-        low, high = usual["min"] - 3 * span, usual["max"] + 3 * span
+        # However alike most raters vote, the whole of a usual scale is open to the rest.
+        low = min(usual["min"] - 3 * span, 0)
+        high = max(usual["max"] + 3 * span, 10 if usual["max"] <= 10 else 100)
         title = (
             f"Most raters' votes are from {usual['min']:g} to {usual['max']:g}. If these are votes "
             "too, give --scale LOW HIGH"

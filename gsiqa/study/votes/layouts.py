@@ -57,6 +57,8 @@ def vote_cells(table: TextTable, roles: Roles, raters: re.Pattern[str] | None) -
     else:
         guessed = [header for role, header in headers.items() if role not in roles.chosen]
         columns = rater_columns(table, numeric, [header for header in guessed if header != key])
+        if "vote" in headers and len(columns) < 2:
+            raise roles.lacking(table, "rater", "rater")
     if all(map(names_a_summary, columns)):
         raise GsiqaError(
             f"{table.path} has no columns of votes among: {', '.join(cells)}. "

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from gsiqa.io.suffixes import MEDIA_SUFFIXES
 from gsiqa.io.tables.names import simplified
 from gsiqa.io.tables.summaries import names_a_summary
 
@@ -14,6 +15,8 @@ _BEYOND_CHANCE = 5
 
 
 def may_be_summary(name: str) -> bool:
+    if name.isdigit() or name.endswith(MEDIA_SUFFIXES):  # Most stimuli, and quick to see.
+        return False
     return names_a_summary(name) or bool(_SHORT_FORM.fullmatch(simplified(name)))
 
 
