@@ -14,7 +14,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Error, Page, sync_playwright
 
 from gsiqa.study.rating.pairs import GAP
 
@@ -23,7 +23,8 @@ BROWSER = next(
 )
 OFFLINE = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
+    *("--disable-background-networking", "--disable-component-update", "--no-proxy-server"),
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
 
 # Waits until the page takes input, and gives its screen and the mean difference of the two sides.
@@ -73,8 +74,12 @@ def main(url: str, raters: str) -> None:
     if BROWSER is None:
         sys.exit("Neither Chromium nor Chrome is on the PATH.")
     with headless_browser() as browser:
-        for number in range(int(raters)):
-            take_the_test(browser.new_page(), url, f"script {number + 1}")
+        for name in (f"script {number + 1}" for number in range(int(raters))):
+            try:
+                take_the_test(browser.new_page(), url, name)
+            except Error as error:
+                if "has finished" not in error.message:
+                    sys.exit(f"{name}: {error.message.splitlines()[0]}")
 
 
 if __name__ == "__main__":

@@ -5,12 +5,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-import pytest
-
-from examples.scripted_raters import BROWSER
 from gsiqa.study.rating.server import KEY_HEADER
-
-needs_browser = pytest.mark.skipif(not BROWSER, reason="neither Chromium nor Chrome is installed")
 
 
 @contextmanager

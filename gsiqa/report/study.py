@@ -1,7 +1,5 @@
 """The report on how varied a study's scenes and labels are."""
 
-from pathlib import Path
-
 import pandas as pd
 
 from gsiqa.errors import GsiqaError
@@ -10,7 +8,7 @@ from gsiqa.manifest import COMPUTED, Manifest
 from gsiqa.media.opener import Opener
 from gsiqa.report import study_plots
 from gsiqa.report.camera_plot import numbered
-from gsiqa.report.document import Document, Gallery, Picture, Section
+from gsiqa.report.document import Document, Gallery, Section, Thumbnail
 from gsiqa.study import content
 
 MOST_PICTURES = 48
@@ -45,16 +43,10 @@ def describe(manifest: Manifest, opener: Opener) -> tuple[pd.DataFrame, Document
     return scenes, Document(f"Study {table.name}", facts, notes, sections)
 
 
-def files_of(report: Path) -> list[Path]:
-    """What the report would write that could be somebody's table or page."""
-    names = ("report.html", "scenes.csv", "scenes.md", "scenes.tex")
-    return [report] if report.suffix.lower() in (".html", ".htm") else [report / n for n in names]
-
-
 def _gallery(manifest: Manifest, opener: Opener, scenes: list[str]) -> Gallery:
     first = content.sources(manifest).groupby("scene")["stimulus"].first()
     pictures = []
     for scene, stimulus in first[scenes].items():
         frame = next(content.open_source(stimulus, opener).frames([0]))
-        pictures.append(Picture.of(frame, scene, (stimulus.reference or stimulus.path).name))
+        pictures.append(Thumbnail.of(frame, scene, (stimulus.reference or stimulus.path).name))
     return Gallery("The sources", pictures)

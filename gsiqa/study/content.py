@@ -49,7 +49,9 @@ def sources(manifest: Manifest) -> pd.DataFrame:
     """
     rows = manifest.rows.assign(stimulus=manifest.stimuli())
     ranked = rows.assign(mos=rows["mos"] * (1 if manifest.higher_is_better else -1))
-    ranked = ranked.sort_values(["mos", "size_mb"], na_position="first")
+    # A reference that was rated beside itself shows no background.
+    ranked["is_render"] = rows["path"] != rows["reference"]
+    ranked = ranked.sort_values(["is_render", "mos", "size_mb"], na_position="first")
     best = ranked.groupby(["scene", "reference"]).tail(1).sort_values("reference")
     paired = best["reference"] != ""
     return best[paired | ~best["scene"].isin(best["scene"][paired])].reset_index(drop=True)
@@ -57,7 +59,9 @@ def sources(manifest: Manifest) -> pd.DataFrame:
 
 def open_source(stimulus: Stimulus, opener: Opener) -> Media:
     """Its reference, on its own background where that is transparent; or else itself."""
-    return opener.pair(stimulus).reference if stimulus.reference else opener.open(stimulus)
+    return (
+        opener.read(opener.readings(stimulus)[1]) if stimulus.reference else opener.open(stimulus)
+    )
 
 
 def by_scene(manifest: Manifest, opener: Opener) -> pd.DataFrame:

@@ -44,7 +44,7 @@ def _add_rate(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--groups", nargs="+", type=between(int, 1, 10**6), metavar="N", help="serve only these"
     )
-    parser.add_argument("--background", default="black", metavar="COLOUR", help="behind alpha")
+    _add_background(parser)
     parser.add_argument("--port", type=between(int, 0, 65535), default=8765, help="0 for any")
     parser.add_argument("--seed", type=int, default=0)
     _add_reading(parser, "reference=Original")

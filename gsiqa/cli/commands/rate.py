@@ -3,18 +3,12 @@
 import shlex
 from pathlib import Path
 
-from waitress import create_server
-
 from gsiqa.datasets.stimuli import StimulusTable
-from gsiqa.errors import GsiqaError
-from gsiqa.io.files import locked
 from gsiqa.io.tables.typeset import counted
-from gsiqa.media.base import Preparation
 from gsiqa.media.opener import Opener
-from gsiqa.study.rating import plan
-from gsiqa.study.rating.pairs import Pairs
-from gsiqa.study.rating.server import HOST, application
-from gsiqa.study.rating.sitting import Sittings
+from gsiqa.study.rating.start import RatingDesign, rating_test
+
+SCREENS = ((1920, 1080), (2560, 1440), (3840, 2160))
 
 
 def run(
@@ -28,44 +22,32 @@ def run(
     hidden_references: bool,
     group_size: int | None,
     groups: list[int] | None,
-    background: str,
+    background: str | None,
     port: int,
     seed: int,
 ) -> None:
-    pairs = Pairs(Opener(Preparation(background=background)))
-    listed = _items(StimulusTable.read(table, root, columns, sheet))
-    if practice_table:
-        examples = _items(StimulusTable.read(practice_table))
-    else:
-        examples = plan.spanning(listed, practice)
-    if group_size is None:
-        longest = max(map(pairs.seconds, listed))
-        group_size = max(1, int(plan.GROUP_SECONDS / (longest + plan.VOTING_SECONDS)))
-    twins = plan.hidden_references(listed) if hidden_references else []
-    items = plan.grouped([*listed, *twins], group_size, seed)
-    count = max(item.group for item in items)
-    if groups and max(groups) > count:
-        raise GsiqaError(f"--groups {max(groups)}: there are {count}, of up to {group_size} items.")
-    items = [item for item in items if not groups or item.group in groups]
-
-    folder = votes or table.parent / "votes"
-    # Two servers would each write a rater's file from their own copy of it.
-    with locked(folder / ".votes", f"Another gsiqa rate is taking votes into {folder}."):
-        pairs.prepare([*examples, *items])
-        app = application(Sittings([*examples, *items], folder, seed), pairs)
-        try:
-            server = create_server(app, host=HOST, port=port, max_request_body_size=4096)
-        except OSError as error:
-            raise GsiqaError(
-                f"Cannot serve on port {port}: {error.strerror}. --port chooses another."
-            ) from None
-        shown = (f"{len(set(groups))} of " if groups else "") + counted(count, "group")
+    stimuli, folder = (
+        StimulusTable.read(table, root, columns, sheet),
+        votes or table.parent / "votes",
+    )
+    examples = StimulusTable.read(practice_table) if practice_table else practice
+    design = RatingDesign(examples, hidden_references, group_size, groups, seed)
+    with rating_test(stimuli, design, folder, Opener(background=background), port) as test:
+        items = counted(len(test.items), "item")
+        shown = (f"{len(set(groups))} of " if groups else "") + counted(test.groups, "group")
+        print(f"{items} in {shown}, after {len(test.practice)} for practice.")
+        _print_screen(test.windows)
         afterwards = ["gsiqa", "mos", folder, "--table", table, *(["--root", root] if root else [])]
-        print(f"{counted(len(items), 'item')} in {shown}, after {len(examples)} for practice.")
         print(f"For the scores: {shlex.join(map(str, afterwards))}")
-        print(f"Open http://{HOST}:{server.effective_port}/ and stop with Ctrl+C.", flush=True)
-        server.run()
+        print(f"Open {test.address} and stop with Ctrl+C.", flush=True)
+        test.serve()
 
 
-def _items(stimuli: StimulusTable) -> list[plan.Item]:
-    return plan.items_of(stimuli.manifest(labelled=False), stimuli.root)
+def _print_screen(windows: list[tuple[int, int]]) -> None:
+    width, height = map(max, zip(*windows, strict=True))
+    print(f"The pairs need a screen of {width}×{height} pixels, in full screen at 100% scaling.")
+    for width, height in SCREENS:
+        if larger := sum(across > width or down > height for across, down in windows):
+            print(
+                f"On {width}×{height}, raters would have to scroll {larger:,} of {len(windows):,}."
+            )

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -19,7 +20,8 @@ from gsiqa.io.files import cache_root
 from gsiqa.media.base import Frame
 from gsiqa.media.encode import RATE, write_vp9
 from gsiqa.media.image import opened_image
-from gsiqa.media.opener import Opener, kind_of
+from gsiqa.media.opener import Opener
+from gsiqa.media.sources import kind_of
 from gsiqa.media.video_index import opened_video
 from gsiqa.runtime.hardware import in_threads
 from gsiqa.runtime.progress import progress
@@ -31,6 +33,17 @@ VERSION = 1
 GAP = 16
 SURROUND = 128
 """The page's grey."""
+CONTROLS, LEAST_WIDTH = 150, 1024
+"""The height of the page around a pair at 100% scaling, in a window at least so wide."""
+
+
+class _Shape(NamedTuple):
+    width: int
+    height: int
+    frames: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.frames} frames of " * bool(self.frames) + f"{self.width}×{self.height}"
 
 
 @dataclass(frozen=True)
@@ -43,25 +56,36 @@ class Pairs:
         return buffer.getvalue()
 
     def video(self, item: Item) -> Path:
-        name = digest(VERSION, self.opener.key(item.reference), self.opener.key(item.path))
-        path = cache_root() / "rating" / f"{name}.webm"
+        path = cache_root() / "rating" / f"{self.key(item)}.webm"
         if not path.exists():
             write_vp9(path, self._frames(item), _rate(item.path))
         return path
+
+    def key(self, item: Item) -> str:
+        """Names the pair's pixels, and says nothing of its files."""
+        return digest(VERSION, self.opener.key(item.stimulus), item.path == item.reference)
 
     def seconds(self, item: Item) -> float:
         if kind_of(item.path) == "image":
             return 0
         return float(len(self.opener.open(item.path)) / _rate(item.path))
 
-    def prepare(self, items: Sequence[Item]) -> None:
-        """Find every fault, and encode every video, before a rater sits down."""
+    def prepare(self, items: Sequence[Item]) -> list[tuple[int, int]]:
+        """Find every fault, and encode every video, before a rater sits down.
+
+        Gives the width and height of the window that each pair needs.
+        """
         shape = cache(self._shape)
-        faults = []
+        faults, windows = [], {}
         for item in progress(items, "Checking the stimuli", len(items)):
             try:
-                if shape(item.path) != shape(item.reference):
-                    faults.append(f"{item.id}: {shape(item.path)}, against {shape(item.reference)}")
+                own, other = shape(item.path), shape(item.reference)
+                if own == other:
+                    self.opener.readings(item.stimulus)
+                    width = max(2 * own.width + GAP, LEAST_WIDTH)
+                    windows[item.path, item.reference] = width, own.height + CONTROLS
+                else:
+                    faults.append(f"{item.id}: {own}, against {other}")
             except GsiqaError as error:
                 faults.append(str(error))
         if faults:
@@ -70,22 +94,25 @@ class Pairs:
         videos = {(i.path, i.reference): i for i in items if kind_of(i.path) == "video"}
         encoded = in_threads(self.video, videos.values())
         list(progress(encoded, "Encoding videos for the browser", len(videos)))
+        return list(windows.values())
 
-    def _shape(self, path: Path) -> str:
+    def _shape(self, path: Path) -> _Shape:
         if kind_of(path) == "image":
             with opened_image(path) as image:
                 image.verify()
-                return f"{image.width}×{image.height}"
+            if "exif" not in image.info and image.format != "TIFF":
+                return _Shape(*image.size)
+        # Only decoding tells which way up a picture with EXIF tags is.
         media = self.opener.open(path)
         height, width = next(media.frames([0])).shape[:2]
-        return f"{len(media)} frames of {width}×{height}"
+        return _Shape(width, height, len(media) if kind_of(path) == "video" else None)
 
     def _frames(self, item: Item) -> Iterator[Frame]:
-        sides = [self.opener.open(path) for path in (item.reference, item.path)]
-        for left, right in zip(*(side.frames(range(len(side))) for side in sides), strict=True):
-            if left.shape != right.shape:
-                raise GsiqaError(f"{item.path} is not the size of {item.reference}.")
-            yield np.hstack([left, np.full((len(left), GAP, 3), SURROUND, np.uint8), right])
+        pair = self.opener.pair(item.stimulus)
+        for both in pair.frames(range(len(pair))):
+            reference, gap = both[..., 3:], np.full((len(both), GAP, 3), SURROUND, np.uint8)
+            rated = reference if item.path == item.reference else both[..., :3]
+            yield np.hstack([reference, gap, rated])
 
 
 def _rate(path: Path) -> Fraction:

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from gsiqa.datasets.stimuli import StimulusTable
 from gsiqa.errors import GsiqaError, listing
-from gsiqa.manifest import Manifest
+from gsiqa.media.stimulus import Stimulus
 from gsiqa.runtime.seeds import digest, generator_for
 
 GROUP_SECONDS = 1800
-"""BT.500 ends a sitting after half an hour."""
+"""BT.500 ends a session after half an hour."""
 VOTING_SECONDS = 10
 PRACTICE = 0
 """The practice items' group number."""
@@ -26,26 +27,34 @@ class Item:
     reference: Path
     scene: str
     group: int = PRACTICE
+    render: Path | None = None
+    """For a reference beside itself: a render of it, which shows the background to put it on."""
+
+    @property
+    def stimulus(self) -> Stimulus:
+        return Stimulus(self.render or self.path, self.reference)
 
 
-def items_of(manifest: Manifest, root: Path) -> list[Item]:
+def items_of(stimuli: StimulusTable) -> list[Item]:
     """Those most likely to look worst come first: the smallest models of each scene."""
-    rows = manifest.rows
+    rows, root = stimuli.manifest(labelled=False).rows, stimuli.root
     if len(alone := rows[rows["reference"] == ""].sort_values("row")):
-        title = f"{manifest.source}: rows with no reference to show beside them"
+        title = f"{stimuli.table.path}: rows with no reference to show beside them"
         raise GsiqaError(listing(title, [f"row {r.row}: {r.id}" for r in alone.itertuples()]))
     rank = rows.groupby("scene")["size_mb"].rank(pct=True)
-    return [
+    items = [
         Item(r.id, _relative(Path(r.reference), root), Path(r.path), Path(r.reference), r.scene)
         for r in rows.loc[rank.sort_values(kind="stable").index].itertuples()
     ]
+    renders = {item.reference: item.path for item in items if item.path != item.reference}
+    return [replace(i, render=renders.get(i.path)) if i.path == i.reference else i for i in items]
 
 
 def hidden_references(items: Sequence[Item]) -> list[Item]:
     """Each reference beside itself, unless the table has that already."""
     listed = {item.id for item in items}
-    twins = {i.reference_id: replace(i, id=i.reference_id, path=i.reference) for i in items}
-    return [twin for name, twin in twins.items() if name not in listed]
+    last = {item.reference_id: item for item in items if item.reference_id not in listed}
+    return [replace(i, id=name, path=i.reference, render=i.path) for name, i in last.items()]
 
 
 def spanning(items: Sequence[Item], count: int) -> list[Item]:
