@@ -7,7 +7,6 @@ from gsiqa.io.tables.typeset import Table
 from gsiqa.manifest import COMPUTED, Manifest
 from gsiqa.media.opener import Opener
 from gsiqa.report import study_plots
-from gsiqa.report.camera_plot import numbered
 from gsiqa.report.document import Document, Gallery, Section, Thumbnail
 from gsiqa.study import content
 
@@ -23,7 +22,8 @@ def describe(manifest: Manifest, opener: Opener) -> tuple[pd.DataFrame, Document
     notes = [f"The labels are {COMPUTED}."] * manifest.computed_labels
     if (rows.groupby("scene")["reference"].max() == "").any():
         notes.append("A scene with no reference is measured on its best stimulus.")
-    sections: list[Section] = [Table("Scenes", numbered(scenes), digits=2)]
+    numbered = scenes.set_axis(range(1, len(scenes) + 1)).reset_index(names="number")
+    sections: list[Section] = [Table("Scenes", numbered, digits=2)]
     if "si" in scenes:
         sections.append(study_plots.content(scenes))
     if rows["mos"].notna().any():

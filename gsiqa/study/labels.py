@@ -8,13 +8,13 @@ from functools import cache
 import pandas as pd
 
 from gsiqa.datasets.columns import one_spelling
-lazy from gsiqa.datasets.stimuli import StimulusTable
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.io.file_names import FileNames, plain_name, tidy_name
 from gsiqa.io.tables.names import simplified, spelling_key, typing_key
 from gsiqa.study.votes.headers import traits
 from gsiqa.study.votes.read import Votes
 from gsiqa.study.votes.summaries import may_be_summary
+lazy from gsiqa.datasets.stimuli import StimulusTable
 
 
 def described_by(stimuli: StimulusTable, votes: Votes) -> pd.DataFrame:

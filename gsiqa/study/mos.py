@@ -9,7 +9,6 @@ from typing import Literal
 
 import pandas as pd
 
-lazy from gsiqa.datasets.stimuli import StimulusTable
 from gsiqa.errors import GsiqaError
 from gsiqa.io.run_files import protect
 from gsiqa.manifest import COMPUTED
@@ -18,6 +17,7 @@ from gsiqa.study.labels import described_by, rated_references
 from gsiqa.study.votes.read import VoteReading, VoteSource, read_votes, vote_files
 from gsiqa.study.votes.scores import difference_scores, opinion_scores, standardised
 from gsiqa.study.votes.screening import Screening, screen
+lazy from gsiqa.datasets.stimuli import StimulusTable
 
 LEAST_RATERS = 15
 """What BT.500 asks of a formal test."""

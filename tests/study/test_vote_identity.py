@@ -36,9 +36,9 @@ def rated(path, rater, votes, cast_by="person", fits="yes", time="10:00"):
 
 @pytest.mark.parametrize("layout", ["long", "columns", "rows", "files"])
 def test_the_votes_in_are_the_votes_counted_whatever_the_names(layout, tmp_path):
-    for seed in range(12):
+    for seed in range(6):
         rng, choose = np.random.default_rng(seed), random.Random(seed)
-        raters = choose.sample(NAMES, 2 + seed)
+        raters = choose.sample(NAMES, 2 + seed * seed)
         files = ["a.png", "A.png", "mean.png", "size.png", "001.png", "1.png", "é.png", "e.png"]
         votes = rng.integers(0, 11, (len(files), len(raters))).astype(float)
         votes[1:, 1:][rng.random((len(files) - 1, len(raters) - 1)) < 0.2] = np.nan

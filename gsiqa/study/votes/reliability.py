@@ -39,7 +39,7 @@ def split_half_reliability(votes: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
             if not (in_both := (count > 0) & (count < whole_count)).all():
                 first, second = first[in_both], second[in_both]
             if len(first) >= _LEAST_STIMULI:
-                found.append(tuple(map(np.dot, _standard(first), _standard(second))))
+                found.append(list(map(np.dot, _standard(first), _standard(second), strict=True)))
     rows = []
     for name, each in pd.DataFrame(found, columns=["srcc", "plcc"]).dropna().items():
         if len(each):
