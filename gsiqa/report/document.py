@@ -53,9 +53,6 @@ class Thumbnail:
         return cls(_data_url("jpeg", buffer.getvalue()), headline, name)
 
 
-Picture = Thumbnail
-
-
 @dataclass(frozen=True)
 class Gallery:
     title: str
