@@ -4,7 +4,6 @@ Copying a video can lose its tags, and encoding frames without any gives BT.601.
 may have come about either way, so the first frames decide.
 """
 
-from functools import cache
 from itertools import product
 
 import numpy as np
@@ -33,19 +32,24 @@ def _if_changed(stated: Tags, found: Tags) -> Tags:
 
 
 def _closest(render: Media, reference: Media, choices: list[tuple[Tags, Tags]]) -> int:
-    @cache
-    def first_frame(media: Media, tags: Tags) -> np.ndarray:
-        if not (tags and isinstance(media, PyAvVideo)):
-            return next(media.frames([0]))[..., :3]
-        tags.mark(frame := stored(media))
-        return media.pixels(frame, VideoReformatter())[..., :3]
-
-    stored = cache(lambda video: next(video.decoded([0])))
-    pairs = [(first_frame(render, a), first_frame(reference, b)) for a, b in choices]
+    renders = _first_frames(render, {own for own, _ in choices})
+    references = _first_frames(reference, {other for _, other in choices})
+    pairs = [(renders[own], references[other]) for own, other in choices]
     if any(a.shape != b.shape for a, b in pairs):
         return 0
     errors = [np.square(np.subtract(a[::3], b[::3], dtype=np.float32)).mean() for a, b in pairs]
     return int(np.argmin(errors)) if min(errors) < CLEARLY_CLOSER * errors[0] else 0
+
+
+def _first_frames(media: Media, choices: set[Tags]) -> dict[Tags, np.ndarray]:
+    if not (isinstance(media, PyAvVideo) and media.tags):
+        return {None: next(media.frames([0]))[..., :3]}
+    frame = next(media.decoded([0]))
+    found: dict[Tags, np.ndarray] = {}
+    for tags in filter(None, choices):
+        tags.mark(frame)
+        found[tags] = media.pixels(frame, VideoReformatter())[..., :3]
+    return found
 
 
 def _choices(own: Tags, other: Tags, follows: bool) -> list[Tags]:

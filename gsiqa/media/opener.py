@@ -81,14 +81,15 @@ class Opener:
         mark = digest(self.key(stimulus), "checked")
         if self.cache.get(mark) is not None:
             return
-        for path in filter(None, (stimulus.path, stimulus.reference)):
-            if kind_of(path) == "video":
-                self.open(path)
-            else:
-                with opened_image(path) as image:
-                    image.verify()
         if stimulus.reference:
+            self.check(stimulus.path)
+            self.check(stimulus.reference)
             self.readings(stimulus)
+        elif kind_of(stimulus.path) == "video":
+            self.open(stimulus)
+        else:
+            with opened_image(stimulus.path) as image:
+                image.verify()
         self.cache.put(mark, np.ones(1, np.uint8))
 
     def reading(self, stimulus: Stimulus | Path | InMemory) -> Reading:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 
 from gsiqa.media.base import Pixels
@@ -13,4 +13,4 @@ from gsiqa.media.image import decode_image
 @contextmanager
 def prefetching(threads: int, capacity: int) -> Iterator[Callable[[Path], Future[Pixels]]]:
     with ThreadPoolExecutor(threads) as pool:
-        yield lru_cache(capacity)(partial(pool.submit, decode_image))
+        yield lru_cache(capacity)(lambda file: pool.submit(decode_image, file))

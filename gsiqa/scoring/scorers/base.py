@@ -130,7 +130,7 @@ class Scorer(ABC):
         readings = [opener.reading(source) for source in sources]
         if not compares:
             return opener.read(readings[0]), None
-        render, other = opener.matched(*readings)
+        render, other = opener.matched(readings[0], readings[1])
         return opener.read(render), opener.read(other)
 
     def require_kind(self, kind: Kind, what: object) -> None:

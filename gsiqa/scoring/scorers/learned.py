@@ -34,7 +34,7 @@ class LearnedScorer(Scorer):
         opener: Opener | None = None,
         workers: int = 0,
     ) -> None:
-        self.card = checkpoint.card
+        self.path, self.card = checkpoint.path, checkpoint.card
         self.device = torch.device(device) if device else default_device()
         self.precision = precision or cast(Precision, self.card.precision)
         self.network = checkpoint.network().to(self.device)

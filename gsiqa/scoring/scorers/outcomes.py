@@ -85,9 +85,10 @@ def _frame_by_frame(
         """The render on its own, the render to compare, and its reference."""
         alone = opener.reading(stimulus)
         try:
-            return alone, *(opener.readings(stimulus) if comparing else (alone, None))
+            compared, other = opener.readings(stimulus) if comparing else (alone, None)
         except GsiqaError as error:
             return alone, alone, error
+        return alone, compared, other
 
     for other, group in groupby(map(readings, stimuli), lambda found: found[2]):
         opened = _opened(opener, other) if isinstance(other, Reading) else other
