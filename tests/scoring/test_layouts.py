@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import gsiqa
+from gsiqa.datasets.locate import Locator
 from tests.scoring.pictures import save
 from tests.scoring.renders import BASE, pair, psnr, score, write_pairs
 
@@ -176,6 +177,13 @@ def test_a_scene_without_references_beside_others_is_named(tmp_path):
     save(tmp_path / "room" / ITERATION / "renders/00000.png", BASE)
     with pytest.raises(gsiqa.GsiqaError, match=r"needs a reference.*\n.*room"):
         gsiqa.score(tmp_path, "psnr")
+
+
+def test_frame_folders_and_label_tables_take_the_same_formats(tmp_path):
+    write_pairs(tmp_path / "r", tmp_path / "gt", {"1.ppm": 2, "2.qoi": 8})
+    table = gsiqa.score(tmp_path / "r", "psnr", tmp_path / "gt", video=True)
+    assert list(table["psnr"]) == psnr(4)
+    assert Locator(tmp_path).find("R\\2") == [str(tmp_path / "r/2.qoi")]
 
 
 def test_a_tie_between_references_names_both(tmp_path):

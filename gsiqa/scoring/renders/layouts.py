@@ -57,11 +57,7 @@ def side_by_side(file: Path) -> tuple[str, Stimulus] | None:
         name = match[1]
     else:
         return None
-    return name, _both(file, layout)
-
-
-def _both(file: Path, layout: SideBySide) -> Stimulus:
-    return Stimulus(file, file, side_by_side=layout)
+    return name, Stimulus(file, file, side_by_side=layout)
 
 
 def _from_2dgs_trainer(file: Path) -> re.Match[str] | None:
