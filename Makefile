@@ -18,7 +18,8 @@ $(UV): .python-version
 	@touch $@
 
 $(INSTALLED): $(UV) requirements.txt pyproject.toml
-	$(UV) pip install --quiet --python $(BIN)/python --requirement requirements.txt --editable .
+	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode \
+		--requirement requirements.txt --editable .
 	@touch $@
 
 pins: $(UV)

@@ -77,7 +77,9 @@ class _Clock(Callback):
 def train(name: str, precision: Precision) -> dict[str, object]:
     with _experiment(name, precision) as (experiment, _):
         module, clock = experiment.module(), _Clock()
-        experiment.machine.trainer(callbacks=[clock]).fit(module, experiment.datamodule(module))
+        experiment.machine.trainer(callbacks=[clock], enable_checkpointing=False).fit(
+            module, experiment.datamodule(module)
+        )
     step, loading = sum(clock.steps[1:]) / len(clock.steps[1:]), clock.loading / len(clock.steps)
     seconds = (step + loading) / experiment.plan.batch_size
     work = 3 * GMAC[name][0] if name in GMAC else None

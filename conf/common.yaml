@@ -1,9 +1,10 @@
 # What train.yaml and eval.yaml share.
 output_dir: null # a new folder under runs/
+plugins: [] # Python files of your own, which register networks and the like
 
 data:
   resize: null # the shorter side, or [height, width]
-  background: null # behind transparent pixels; black unless a checkpoint says otherwise
+  background: null # behind transparent pixels; null takes the render's own
   reader: pyav # or decord
   workers: null # chosen from the cores
   cache_gb: 32

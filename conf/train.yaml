@@ -6,6 +6,7 @@ defaults:
   - split: scene
   - trainer: default
   - logger: csv
+  - callbacks: null
   - model: maniqa
   - optional recipes: ${recipe}/${model}
   - optional experiment: null
@@ -14,6 +15,7 @@ defaults:
   - override hydra/hydra_logging: none
 
 seed: 0
+callbacks: {} # any of Lightning's or your own, each a name over its _target_ and arguments
 resume: null
 save_minutes: 10 # last.ckpt is saved this often, and after every epoch
 

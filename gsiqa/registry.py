@@ -4,17 +4,23 @@ Configurations and checkpoints hold a name and arguments, never an import path.
 """
 
 import inspect
-from collections.abc import Callable, Mapping
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from importlib import import_module, invalidate_caches
 from importlib.metadata import entry_points
+from importlib.util import find_spec
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from pydantic import ConfigDict, ValidationError, create_model
 
-from gsiqa.errors import GsiqaError, unknown
+from gsiqa.errors import GsiqaError, path_suggestion, unknown
 
 type Spec = Mapping[str, Any]
 """A component as data: `name`, then its arguments."""
+PLUGINS = "GSIQA_PLUGINS"
 
 
 class Registry:
@@ -22,19 +28,27 @@ class Registry:
 
     def __init__(self, kind: str, group: str, builtin: Mapping[str, str]) -> None:
         self.kind, self.group = kind, group
-        self._entries: dict[str, str | Callable[..., Any]] = dict(builtin)
+        self._builtin = builtin
+        self.registered: dict[str, Callable[..., Any]] = {}
 
     def register(self, name: str, component: Callable[..., Any]) -> None:
-        if self._entries.setdefault(name, component) is not component:
-            raise GsiqaError(f"The {self.kind} name {name!r} is taken.")
+        """A name may be registered anew, as when a notebook's cell runs again."""
+        if name in self._builtin:
+            raise GsiqaError(f"The {self.kind} name {name!r} is gsiqa's own. Choose another.")
+        self.registered[name] = component
 
     def names(self) -> list[str]:
         return list(self._with_plugins())
 
     def get(self, name: str) -> Any:
-        entry = self._entries.get(name) or self._with_plugins().get(name)
+        entry = (
+            self._builtin.get(name) or self.registered.get(name) or self._with_plugins().get(name)
+        )
         if entry is None:
-            raise unknown(self.kind, name, self.names())
+            raise GsiqaError(
+                f"{unknown(self.kind, name, self.names())} For one of your own, name its file "
+                f"with plugins=[FILE.py] or {PLUGINS}=FILE.py, or import it first."
+            )
         return resolve_name(entry) if isinstance(entry, str) else entry
 
     def complete(self, spec: Spec) -> dict[str, Any]:
@@ -49,8 +63,50 @@ class Registry:
         return checked_arguments(self.get(spec["name"]), given, self.kind)
 
     def _with_plugins(self) -> dict[str, str | Callable[..., Any]]:
-        plugins = {point.name: point.value for point in entry_points(group=self.group)}
-        return self._entries | {k: v for k, v in plugins.items() if k not in self._entries}
+        import_plugins(filter(None, os.environ.get(PLUGINS, "").split(os.pathsep)))
+        installed = {point.name: point.value for point in entry_points(group=self.group)}
+        return {**installed, **self.registered, **self._builtin}
+
+
+def import_plugins(files: Iterable[str]) -> None:
+    """Import the user's files as modules, by names that workers and ranks can import too."""
+    for file in files:
+        path = Path(file).expanduser().resolve()
+        if path.suffix != ".py" or not path.is_file() or "." in path.stem:
+            raise GsiqaError(f"The plugin {file} is no NAME.py file.{path_suggestion(path)}")
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))
+            invalidate_caches()
+        if (found := find_spec(path.stem)) is None or Path(found.origin or "").resolve() != path:
+            raise GsiqaError(f"The plugin {file} has the name of another module. Rename it.")
+        import_module(path.stem)
+
+
+def register[T: Callable[..., Any]](name: str, kind: str = "network") -> Callable[[T], T]:
+    """A decorator that gives your own component a name, for configurations and checkpoints.
+
+    Args:
+        name: What `network.name` and the like will say.
+        kind: `network`, `sampler`, `loss` or `data`.
+
+    Example:
+        >>> import gsiqa, torch
+        >>> @gsiqa.register("brightness")
+        ... class Brightness(torch.nn.Linear):
+        ...     def __init__(self):
+        ...         super().__init__(3, 1)
+        ...
+        ...     def forward(self, crops):  # (batch, 3, size, size)
+        ...         return gsiqa.Output(super().forward(crops.mean((2, 3)))[:, 0])
+    """
+    if kind not in KINDS:
+        raise unknown("kind", kind, KINDS)
+
+    def registered(component: T) -> T:
+        KINDS[kind].register(name, component)
+        return component
+
+    return registered
 
 
 def checked_arguments(component: Callable[..., Any], given: Spec, where: str) -> dict[str, Any]:
@@ -132,3 +188,4 @@ datasets = Registry(
         "vbench": "gsiqa.datasets.vbench:load",
     },
 )
+KINDS = {each.kind: each for each in (networks, samplers, losses, datasets)}

@@ -6,7 +6,6 @@ from pathlib import Path
 from unittest import mock
 
 import pandas as pd
-import torch
 
 from gsiqa.cli import entry
 
@@ -58,10 +57,7 @@ def on_table(labels, output):
 
 def _call(command, arguments):
     with mock.patch.object(sys, "argv", ["gsiqa", *map(str, arguments)]):
-        try:
-            command()
-        finally:
-            torch.use_deterministic_algorithms(False)
+        command()
 
 
 def train(*arguments):

@@ -4,7 +4,7 @@ root: null # the table's own folder
 pattern: null
 sheet: null
 higher_is_better: null # true for mos, false for dmos
-scores: null # further score columns for splatqa to learn, as in [geometry,color]
+scores: null # further score columns to learn, as in [geometry,color]
 columns:
   path: null
   mos: null

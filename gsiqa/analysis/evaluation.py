@@ -45,16 +45,7 @@ def score_columns(scored: Sequence[Scored], labels_rise: bool = True) -> pd.Data
     return table.assign(**directions_column(rises, labels_rise))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Results(ScoreTable):
-    manifest: Manifest
-
-    @property
-    def warnings(self) -> list[str]:
-        return list(self.notes)
-
-
-def evaluate(manifest: Manifest, scored: Sequence[Scored]) -> Results:
+def evaluate(manifest: Manifest, scored: Sequence[Scored]) -> ScoreTable:
     """A scorer that has learned a further score is judged against that label too."""
     rows, found = manifest.rows, score_columns(scored, manifest.higher_is_better)
     parts = list(manifest.labels())[1:]
@@ -73,7 +64,7 @@ def evaluate(manifest: Manifest, scored: Sequence[Scored]) -> Results:
     if not manifest.higher_is_better:
         details["label_direction"] = LOWER_IS_BETTER
     carried = [name for name in CARRIED if name in rows and rows[name].dropna().ne("").any()]
-    return Results(
+    return ScoreTable(
         manifest.name,
         rows.assign(**details),
         found[list(columns)],
@@ -81,7 +72,6 @@ def evaluate(manifest: Manifest, scored: Sequence[Scored]) -> Results:
         manifest.higher_is_better,
         tuple(notes),
         details=(*details, *carried, *(FURTHER + part for part in parts)),
-        manifest=manifest,
     )
 
 

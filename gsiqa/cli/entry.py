@@ -23,10 +23,12 @@ from gsiqa.runs.request import Job, Request
 from gsiqa.runs.run_folder import new_folder
 from gsiqa.runtime.cluster import launched_by_cluster
 from gsiqa.runtime.process import prepare_process
+lazy from gsiqa.io.run_files import validation_srcc
 lazy from gsiqa.runs import eval_job, train_job
 lazy from gsiqa.runs.ranks import launch
 lazy from gsiqa.runs.resume import resumed
 lazy from gsiqa.runs.trial import run_trial
+lazy from gsiqa.runtime.hardware import keep_freed_memory
 
 
 def train() -> None:
@@ -73,19 +75,18 @@ def _prepared(arguments: list[str], sweeping: bool) -> list[str]:
 
 
 def _train(config: DictConfig) -> float | None:
+    """Gives the best validation SRCC, which is all that a sweep may choose by."""
     request = _request(config)
-
-    return _start(train_job.run, resumed(request) if request.config["resume"] else request)
+    return validation_srcc(_start(train_job.run, resumed(request)))
 
 
 def _evaluate(config: DictConfig) -> None:
     request = _request(config)
-
     _start(eval_job.run, request)
 
 
-def _start(job: Job, request: Request) -> float | None:
-
+def _start(job: Job, request: Request) -> Path:
+    keep_freed_memory()
     if request.sweep:
         return run_trial(lambda trial: launch(job, trial), request)
     return launch(job, request)
@@ -95,17 +96,17 @@ def _request(config: DictConfig) -> Request:
     # A launcher may run this in a new process.
     prepare_process()
     state = HydraConfig.get()
-    _refuse_ignored_files(state.runtime)
-    request = Request(plain(config), tuple(state.overrides.task))
+    own = [Path(s.path) for s in state.runtime.config_sources if s.provider == "command-line"]
+    _refuse_ignored_files(state.runtime, own)
+    request = Request(plain(config, own), tuple(state.overrides.task))
     if state.mode != RunMode.MULTIRUN:
         return request
     request.config["output_dir"] = state.runtime.output_dir
     return replace(request, sweep=Path(state.sweep.dir).name)
 
 
-def _refuse_ignored_files(runtime: RuntimeConf) -> None:
+def _refuse_ignored_files(runtime: RuntimeConf, folders: list[Path]) -> None:
     """Hydra takes a built-in file over the user's own of that name, without a word."""
-    folders = [Path(s.path) for s in runtime.config_sources if s.provider == "command-line"]
     for folder, (group, choice) in product(folders, runtime.choices.items()):
         own, built_in = (top / group / f"{choice}.yaml" for top in (folder, conf_dir()))
         if own.exists() and built_in.exists() and not own.samefile(built_in):

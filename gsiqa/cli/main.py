@@ -10,7 +10,7 @@ from gsiqa.cli.arguments import models, scoring, study, verdicts
 from gsiqa.cli.arguments.parser import SuggestingParser
 from gsiqa.cli.console import one_message
 from gsiqa.runtime.process import prepare_process
-lazy from gsiqa.io.files import refuse_overwriting
+lazy from gsiqa.io.run_files import protect
 
 WRITTEN = {"out", "report", "save", "predictions"}
 """The options that name a file to write."""
@@ -49,4 +49,4 @@ def _protect_inputs(options: dict[str, Any]) -> None:
         flat = (each for value in values for each in (value if type(value) is list else [value]))
         return [Path(each) for each in flat if isinstance(each, str | Path)]
 
-    refuse_overwriting(paths(options.keys() - WRITTEN), paths(options.keys() & WRITTEN))
+    protect(paths(options.keys() - WRITTEN), paths(options.keys() & WRITTEN))

@@ -1,6 +1,7 @@
 """A checkpoint's description of itself: plain JSON, with a format version."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +26,14 @@ class Epoch(_Record):
     val_plcc: float | None = None
 
 
+def best_epoch(history: Sequence[Epoch]) -> Epoch:
+    """The highest validation SRCC. Of equals, or where there is none, the latest."""
+    return max(history, key=lambda e: (-2 if e.val_srcc is None else e.val_srcc, e.epoch))
+
+
 class Training(_Record):
     config: dict[str, Any]
-    """The resolved configuration, seed included."""
+    """The resolved configuration, seed included, without the folders of the user's machine."""
     data_digest: str
     """Of the rows' ids, labels and partitions."""
     partitions: dict[str, list[str]]

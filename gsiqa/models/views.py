@@ -17,7 +17,6 @@ from gsiqa.models.samplers.video import VideoSampler
 from gsiqa.models.video_views import Schedule, VideoViews
 from gsiqa.runtime.hardware import cores
 from gsiqa.runtime.progress import progress
-from gsiqa.runtime.seeds import generator_for
 from gsiqa.runtime.workers import in_workers
 
 type Tensors = dict[str, Tensor]
@@ -50,9 +49,8 @@ class ViewSource:
         return in_workers(partial(self._training, schedule), rows, self.workers, self.pin)
 
     def cache_features(self, stimuli: Sequence[Stimulus]) -> None:
-        """Where the order matters: stills in a row share the features of their reference."""
-        shared = self.sampler.uses_reference and self.sampler.kind == "image"
-        if shared and self.extractor and self.opener.cache.cap_bytes:
+        """Before the first epoch, and in order: stills in a row share their reference's."""
+        if self.sampler.kind == "image" and self.extractor and self.opener.cache.cap_bytes:
             ordered = sorted(stimuli, key=lambda stimulus: str(stimulus.reference))
             for _ in progress(self.evaluations(ordered), "Making features", len(ordered)):
                 pass
@@ -72,14 +70,14 @@ class ViewSource:
     def _evaluation(self, keep: bool, stimulus: Stimulus) -> Tensors:
         if videos := self._videos():
             return _tensors(videos.evaluation(stimulus, keep))
-        return self.of_media(self.opener.open(stimulus.path))
+        return self.of_media(self.opener.open(stimulus))
 
     def _training(self, schedule: Schedule, row: tuple[Stimulus, str]) -> Tensors:
         stimulus, stream = row
         if videos := self._videos():
             return _tensors(videos.training(stimulus, stream, schedule))
-        draws = [generator_for(stream, draw) for draw in schedule.draws(schedule.epoch)]
-        return _tensors(stacked(self.sampler.sample(self.opener.open(stimulus.path), draws)))
+        rngs = schedule.rngs(stream, schedule.epoch)
+        return _tensors(stacked(self.sampler.sample(self.opener.open(stimulus), rngs)))
 
 
 def _tensors(views: Views) -> Tensors:

@@ -1,24 +1,21 @@
 """The `data` and `split` sections, as objects."""
 
-from dataclasses import dataclass, fields
-from pathlib import Path
+from dataclasses import dataclass, fields, replace
 
 import torch
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 
-from gsiqa.runtime import distributed
 from gsiqa import registry
-from gsiqa.runs.config import Config
-from gsiqa.runs.config import given
+from gsiqa.datasets.splits import Split
 from gsiqa.errors import GsiqaError, listing
-from gsiqa.runtime.hardware import default_workers
-from gsiqa.runtime.hardware import in_threads
 from gsiqa.manifest import Manifest
 from gsiqa.media.base import Kind, Preparation
 from gsiqa.media.opener import Opener, Reader, array_cache
-from gsiqa.runtime.progress import progress
 from gsiqa.registry import checked_arguments
-from gsiqa.datasets.splits import Split
+from gsiqa.runs.config import Config, given
+from gsiqa.runtime import distributed
+from gsiqa.runtime.hardware import default_workers, in_threads
+from gsiqa.runtime.progress import progress
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,9 @@ class Loading:
             remembered.resize if self.resize is None else self.resize,
             self.background or remembered.background,
         )
-        return Opener(preparation, array_cache(self.cache_gb), self.reader)
+        return Opener(
+            preparation, array_cache(self.cache_gb), self.reader, background=self.background
+        )
 
     def worker_count(self, device: torch.device, processes: int) -> int:
         return default_workers(device, processes) if self.workers is None else self.workers
@@ -65,18 +64,19 @@ def build_split(values: Config) -> Split:
 def check_files(manifest: Manifest, opener: Opener, with_references: bool) -> None:
     """List every file that cannot be opened now, and not one by one after hours of training."""
 
-    def fault(path: str) -> str | None:
+    def fault(place: int) -> str | None:
+        stimulus = stimuli[place] if with_references else replace(stimuli[place], reference=None)
         try:
-            opener.check(Path(path))
+            opener.check(stimulus)
         except GsiqaError as error:
-            return f"row {files[path]}: {error}"
+            return str(error)
         return None
 
-    rows = manifest.rows.sort_values("row")
-    files = dict(zip(rows["path"], rows["row"], strict=True))
-    if with_references:
-        firsts = rows[rows["reference"] != ""].drop_duplicates("reference")
-        files = files | dict(zip(firsts["reference"], firsts["row"], strict=True))
-    found = progress(in_threads(fault, files), "Checking files", len(files))
-    if faults := list(filter(None, found)):
+    stimuli, rows = manifest.stimuli(), manifest.rows["row"].sort_values()
+    found = progress(in_threads(fault, rows.index), "Checking files", len(rows))
+    first_rows: dict[str, int] = {}
+    for cause, row in zip(found, rows, strict=True):
+        if cause:
+            first_rows.setdefault(cause, row)  # a bad reference is named once
+    if faults := [f"row {row}: {cause}" for cause, row in first_rows.items()]:
         raise GsiqaError(listing(f"{manifest.source} lists files that cannot be read", faults))

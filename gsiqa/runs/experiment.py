@@ -1,46 +1,53 @@
 """The checked parts of one training run, and the steps that use them."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import torch
+from pytorch_lightning import Callback
+from pytorch_lightning.callbacks import ProgressBar
+from pytorch_lightning.loggers import Logger
 
-from gsiqa.models import checkpoint
-from gsiqa.runtime import distributed
 from gsiqa import registry
-from gsiqa.models.checkpoint import Checkpoint
-from gsiqa.runs import data
-from gsiqa.runs import loggers
-from gsiqa.runs import model
-from gsiqa.runs import results
-from gsiqa.runs.claim import refuse_if_used
-from gsiqa.runs.config import Config
-from gsiqa.runs.config import given
-from gsiqa.runs.machine import Machine
+from gsiqa.datasets.splits import in_subset
 from gsiqa.errors import GsiqaError
-from gsiqa.models.features import Extractor
 from gsiqa.manifest import Manifest
 from gsiqa.media.base import Preparation
+from gsiqa.models import checkpoint
+from gsiqa.models.checkpoint import Checkpoint
+from gsiqa.models.features import Extractor
+from gsiqa.models.score_map import ScoreMap, fitted_maps
+from gsiqa.models.views import ViewSource
 from gsiqa.registry import checked_arguments
-from gsiqa.models.score_map import ScoreMap
+from gsiqa.runs import data, loggers, model, results
+from gsiqa.runs.config import Config, given, instantiated
+from gsiqa.runs.machine import Machine
+from gsiqa.runs.resume import BEST, LAST
+from gsiqa.runs.run_folder import refuse_if_used
+from gsiqa.runs.stored_config import without_machine
+from gsiqa.runtime import distributed
+from gsiqa.runtime.workers import start_fork_server
 from gsiqa.scoring.scorers.learned import LearnedScorer
-from gsiqa.datasets.splits import in_subset
-from gsiqa.training.bar import Bar
+from gsiqa.training.callbacks import StepBar, early_stopping, weight_averaging
 from gsiqa.training.datamodule import QualityData
+from gsiqa.training.history import History
 from gsiqa.training.module import QualityModule
 from gsiqa.training.optim import Optim
 from gsiqa.training.plan import Plan
-from gsiqa.training.recorder import BEST, LAST, AtomicCheckpointIO, Recorder, out_of_patience
-from gsiqa.models.views import ViewSource
+from gsiqa.training.saving import AtomicCheckpointIO, BestAndLast
 
 
 class Experiment:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, callbacks: Sequence[Callback] = ()) -> None:
         self.config, self.machine = config, Machine(config["trainer"])
         self.device, processes = self.machine.connect(config)
         self.machine.trainer()  # names a wrong option before any work is done
         loggers.check_logger(config["logger"])
+        named = given(config["callbacks"]).items()
+        self.callbacks = [instantiated(v, f"callbacks.{k}", Callback) for k, v in named]
+        self.callbacks += callbacks
         if not config["resume"]:
             distributed.on_first_rank(lambda: refuse_if_used(config["output_dir"]))
         self.sampler = registry.samplers.build(config["sampler"])
@@ -49,13 +56,18 @@ class Experiment:
         self.split = data.build_split(config["split"])
         spec, self.loading = data.divide(config["data"])
         self.workers = self.loading.worker_count(self.device, processes)
+        if self.workers:
+            start_fork_server()
         self.opener = self.loading.opener(Preparation())
         self.manifest, self.partitions = self._rows(spec)
         self.config = config = model.fitted_to(config, self.manifest)
         self.sampler = registry.samplers.build(config["sampler"])
-        self.card = model.training_card(
-            config, self.manifest, self.partitions, self.opener.preparation, self.machine.precision
-        )
+        self.last = self._resumed_from()
+        if self.last:
+            self.card = self.last.card.with_training(config=without_machine(config))
+        else:
+            how = self.opener.preparation, self.machine.precision
+            self.card = model.training_card(config, self.manifest, self.partitions, *how)
         self.plan = Plan.fitting(
             len(self.part("train")),
             self.loading.batch_size,
@@ -65,8 +77,10 @@ class Experiment:
             config["seed"],
         )
         labels = self.part("train").labels()
-        self.targets = np.stack([self.card.maps[n].targets(v) for n, v in labels.items()], axis=1)
-        self.last = self._resumed_from()
+        scale = model.model_options(config).labels
+        self.targets = np.stack(
+            [ScoreMap.for_labels(v, scale).targets(v) for v in labels.values()], axis=1
+        )
 
     def part(self, *names: str) -> Manifest:
         return self.manifest.where(self.partitions.isin(names))
@@ -87,11 +101,7 @@ class Experiment:
 
     def module(self) -> QualityModule:
         network = self.last.network().train() if self.last else model.starting_network(self.config)
-        card = self.card
-        if self.last and (earlier := self.last.card.training):
-            card = self.last.card.with_training(config=self.config, history=earlier.history)
-        labels = self.part("val").rows["mos"].to_numpy()
-        seed = self.config["seed"]
+        card, labels, seed = self.card, self.part("val").labels(), self.config["seed"]
         return QualityModule(network, self.sampler, self.loss, self.optim, card, labels, seed)
 
     def datamodule(self, module: QualityModule) -> QualityData:
@@ -101,13 +111,22 @@ class Experiment:
         )
         return QualityData(self.part("train"), self.part("val"), self.targets, source, self.plan)
 
-    def fit(self, module: QualityModule, folder: Path, tracker: loggers.Tracker) -> None:
-        if out_of_patience(module.history, self.optim.patience):
-            return
+    def fit(self, module: QualityModule, folder: Path, logs: list[Logger]) -> None:
+        callbacks = [History(), *self.callbacks]
+        if self.optim.averaging:
+            callbacks.append(weight_averaging(self.optim.averaging, self.device))
+        if self.optim.patience:
+            callbacks.append(early_stopping(self.optim.patience))
+        if self.machine.shows_steps and not any(isinstance(c, ProgressBar) for c in callbacks):
+            callbacks.append(StepBar())
+        callbacks.append(
+            BestAndLast(folder / BEST, folder / LAST, 60 * self.config["save_minutes"])
+        )
         trainer = self.machine.trainer(
             find_unused_parameters=self.optim.head_only_epochs > 0,
-            logger=tracker.logger,
-            callbacks=[Bar(), Recorder(folder, module, 60 * self.config["save_minutes"])],
+            logger=logs,
+            callbacks=callbacks,
+            enable_progress_bar=any(isinstance(each, ProgressBar) for each in callbacks),
             plugins=[AtomicCheckpointIO()],
             default_root_dir=folder,
         )
@@ -139,8 +158,7 @@ class Experiment:
         rows, raw = self.part("train", "val"), dict.fromkeys(scorer.card.maps, ScoreMap())
         scorer.card = scorer.card.model_copy(update={"maps": raw})
         scores = pd.DataFrame(results.score_rows(scorer, rows, "Fitting the scale"))
-        labels = rows.rows["mos"].to_numpy()
-        maps = {name: ScoreMap.fitted(scores[name].to_numpy(), labels) for name in raw}
+        maps = fitted_maps({name: scores[name].to_numpy() for name in raw}, rows.labels())
         scorer.card = scorer.card.model_copy(update={"maps": maps})
 
     def _rows(self, spec: Config) -> tuple[Manifest, pd.Series]:

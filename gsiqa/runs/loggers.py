@@ -1,128 +1,113 @@
 """Where curves and results go, besides the run folder. The default sends nothing anywhere."""
 
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
 lazy import wandb
-lazy from pytorch_lightning.loggers import CSVLogger, TensorBoardLogger, WandbLogger
+lazy from pytorch_lightning.loggers import CSVLogger, Logger, TensorBoardLogger, WandbLogger
 
-from gsiqa.runtime import distributed
-from gsiqa.runs.config import Config
-from gsiqa.runs.config import given
+from gsiqa.analysis.scores.table import ScoreTable
 from gsiqa.errors import GsiqaError, require_extra, unknown
-from gsiqa.analysis.evaluation import Results
 from gsiqa.io.files import write_text
-from gsiqa.manifest import COMPUTED
-from gsiqa.report.figures import as_pixels
 from gsiqa.io.tables.write import as_text
+from gsiqa.manifest import COMPUTED
+from gsiqa.registry import checked_arguments
+from gsiqa.report.figures import as_pixels
+from gsiqa.runs.config import Config, given, instantiated
+from gsiqa.runs.request import Request
+from gsiqa.runs.stored_config import without_machine
+from gsiqa.runtime import distributed
 
-
-class Tracker:
-    """Curves as CSV. The results are in the run folder already, so evaluation needs no logger."""
-
-    def __init__(self, config: Config, folder: Path, sweep: str | None) -> None:
-        self.config, self.folder, self.sweep = config, folder, sweep
-
-    @cached_property
-    def logger(self) -> Any:
-
-        return CSVLogger(self.folder, name="logs")
-
-    def start(self) -> None: ...
-
-    def add_results(self, results: Results, plots: Mapping[str, Figure]) -> None: ...
-
-    def close(self, failed: bool) -> None: ...
-
-
-class _TensorBoard(Tracker):
-    def start(self) -> None:
-
-        self.logger = TensorBoardLogger(self.folder, name="logs")
-
-    def add_results(self, results: Results, plots: Mapping[str, Figure]) -> None:
-        self.logger.log_metrics(_figures(results), step=0)
-        self.logger.experiment.add_text("results", f"```\n{as_text(results.metrics)}\n```")
-        for title, plot in plots.items():
-            self.logger.experiment.add_image(title, as_pixels(plot), dataformats="HWC")
-
-    def close(self, failed: bool) -> None:
-        self.logger.finalize("failed" if failed else "success")
-
-
-class _Wandb(Tracker):
-    def start(self) -> None:
-
-        name = f"{self.sweep}/{self.folder.name}" if self.sweep else self.folder.name
-        ours: Config = {
-            "name": name,
-            "group": self.sweep,
-            "id": distributed.on_first_rank(self._identity),
-        }
-        chosen = given(self.config["logger"] | {"name": None})
-        self.logger = WandbLogger(**ours | chosen, save_dir=self.folder)
-        distributed.on_first_rank(self._connect)
-
-    def add_results(self, results: Results, plots: Mapping[str, Figure]) -> None:
-
-        table = wandb.Table(dataframe=results.metrics)
-        images = {title: wandb.Image(as_pixels(plot)) for title, plot in plots.items()}
-        if results.manifest.computed_labels:
-            self.logger.experiment.summary["labels"] = COMPUTED
-        self.logger.experiment.log({"results": table, **images, **_figures(results)})
-
-    def close(self, failed: bool) -> None:
-
-        wandb.finish(int(failed))
-
-    def _identity(self) -> str:
-        """Kept in the run folder, so that after `resume=` the curves go on in one run."""
-        if not (path := self.folder / ".wandb_id").exists():
-            write_text(path, uuid.uuid4().hex[:16])
-        return path.read_text()
-
-    def _connect(self) -> None:
-
-        try:
-            self.logger.log_hyperparams(self.config)
-        except wandb.Error as error:
-            raise GsiqaError(
-                f"wandb could not start: {error} WANDB_MODE=offline logs to disk."
-            ) from error
-
-
-_TRACKERS = {"csv": Tracker, "tensorboard": _TensorBoard, "wandb": _Wandb}
+BUILT_IN = ("csv", "tensorboard", "wandb")
 
 
 def check_logger(options: Config) -> None:
-    name = options["name"]
-    if name not in _TRACKERS:
-        raise unknown("logger", name, _TRACKERS)
+    if "_target_" in options:
+        return
+    name, further = options.get("name"), given(options | {"name": None})
+    if name not in BUILT_IN:
+        raise unknown("logger", name, BUILT_IN)
     if name != "csv":
         require_extra(name, f"logger={name}", name)
+    if further and name != "wandb":
+        checked_arguments(
+            CSVLogger if name == "csv" else TensorBoardLogger, further | {"save_dir": "."}, "logger"
+        )
 
 
 @contextmanager
-def tracking(config: Config, folder: Path, sweep: str | None) -> Iterator[Tracker]:
-    """A logger that is closed with its run, so that the trials of a sweep never share one."""
-    check_logger(config["logger"])
-    tracker, failed = _TRACKERS[config["logger"]["name"]](config, folder, sweep), True
+def opened(request: Request, config: Config, folder: Path, curves: bool) -> Iterator[list[Logger]]:
+    """Loggers that are closed with their run, so that the trials of a sweep never share one."""
+    loggers = list(request.loggers)
+    # Without curves, the CSV logger would only repeat the run folder, and import Lightning for it.
+    if curves or given(config["logger"]) != {"name": "csv"}:
+        loggers.insert(0, _configured(config["logger"], folder, request.sweep))
+    failed = True
     try:
-        tracker.start()
-        yield tracker
+        distributed.on_first_rank(lambda: _connect(loggers, config))
+        yield loggers
         failed = False
     finally:
-        tracker.close(failed)
+        for logger in loggers:
+            logger.finalize("failed" if failed else "success")
+            if isinstance(logger, WandbLogger) and logger not in request.loggers:
+                wandb.finish(int(failed))
 
 
-def _figures(results: Results) -> dict[str, float]:
-    return {
+def log_results(
+    loggers: Sequence[Logger], results: ScoreTable, plots: Mapping[str, Figure]
+) -> None:
+    figures = {
         f"test/{row['scorer']}/{row['subset']}/{name}": row[name]
         for row in results.metrics.to_dict("records")
         for name in ("srcc", "plcc", "krcc")
     }
+    for logger in loggers:
+        logger.log_metrics(figures, step=0)
+        if isinstance(logger, TensorBoardLogger):
+            logger.experiment.add_text("results", f"```\n{as_text(results.metrics)}\n```")
+            for title, plot in plots.items():
+                logger.experiment.add_image(title, as_pixels(plot), dataformats="HWC")
+        elif isinstance(logger, WandbLogger):
+            images = {title: wandb.Image(as_pixels(plot)) for title, plot in plots.items()}
+            logger.experiment.log({"results": wandb.Table(dataframe=results.metrics), **images})
+            if results.computed_labels:
+                logger.experiment.summary["labels"] = COMPUTED
+
+
+def _configured(options: Config, folder: Path, sweep: str | None) -> Logger:
+    name = options.get("name")
+    further: dict[str, Any] = given(options | {"name": None}) if name in BUILT_IN else options
+    if "_target_" in options:
+        return instantiated(further, "logger", Logger, save_dir=str(folder))
+    if name != "wandb":
+        kind = CSVLogger if name == "csv" else TensorBoardLogger
+        further = {"save_dir": folder, "name": "logs"} | further
+        return kind(**further)
+    ours: Config = {
+        "name": f"{sweep}/{folder.name}" if sweep else folder.name,
+        "group": sweep,
+        "id": distributed.on_first_rank(lambda: _wandb_id(folder)),
+        "save_dir": folder,
+    }
+    return WandbLogger(**ours | further)
+
+
+def _wandb_id(folder: Path) -> str:
+    """Kept in the run folder, so that after `resume=` the curves go on in one run."""
+    if not (path := folder / ".wandb_id").exists():
+        write_text(path, uuid.uuid4().hex[:16])
+    return path.read_text()
+
+
+def _connect(loggers: Sequence[Logger], config: Config) -> None:
+    for logger in loggers:
+        try:
+            logger.log_hyperparams(without_machine(config))
+        except Exception as error:
+            hint = " WANDB_MODE=offline logs to disk." * isinstance(logger, WandbLogger)
+            raise GsiqaError(f"{type(logger).__name__} could not start: {error}{hint}") from error

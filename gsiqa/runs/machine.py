@@ -2,26 +2,29 @@
 
 import inspect
 import os
+import sys
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 lazy from pytorch_lightning import Trainer
-lazy from pytorch_lightning.plugins.environments import LightningEnvironment
+lazy from pytorch_lightning.plugins.environments import (
+    ClusterEnvironment,
+    LightningEnvironment,
+    SLURMEnvironment,
+    TorchElasticEnvironment,
+)
 lazy from pytorch_lightning.strategies import DDPStrategy
 lazy from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
+from gsiqa.errors import GsiqaError, unknown
+from gsiqa.runs.config import Config, given
 from gsiqa.runtime import distributed
 from gsiqa.runtime.cluster import launched_by_cluster
-from gsiqa.runs.config import Config
-from gsiqa.runs.config import given
-from gsiqa.errors import GsiqaError, unknown
-from gsiqa.runtime.hardware import Precision
-from gsiqa.runtime.hardware import default_device
-from gsiqa.runtime.hardware import keep_freed_memory
-from gsiqa.runtime.hardware import resolved
+from gsiqa.runtime.hardware import Precision, default_device, resolved
 from gsiqa.runtime.progress import set_voice
 from gsiqa.runtime.seeds import digest
+lazy from gsiqa.training.sync_norms import SyncNorms
 
 PRECISIONS: dict[str, Precision] = {
     "auto": "auto",
@@ -32,7 +35,7 @@ PRECISIONS: dict[str, Precision] = {
 STRATEGIES = ("auto", "ddp", "ddp_spawn", "ddp_find_unused_parameters_true")
 OURS = {
     "logger": "choose one with logger=NAME",
-    "callbacks": "optim.patience stops a run early",
+    "callbacks": "use callbacks=NAME",
     "plugins": "the cluster is detected",
     "default_root_dir": "use output_dir",
     "enable_checkpointing": "the test needs best.ckpt",
@@ -59,6 +62,12 @@ class Machine:
         return PRECISIONS[str(self.arguments.get("precision") or "auto")]
 
     @property
+    def shows_steps(self) -> bool:
+        """Lightning's bar redraws at every step, which is too often for a log file."""
+        chosen = self.arguments.get("enable_progress_bar")
+        return sys.stdout.isatty() or "ipykernel" in sys.modules if chosen is None else chosen
+
+    @property
     def is_one_cpu(self) -> bool:
         """Such a run can evaluate without Lightning, whose import takes seconds."""
         counts = (self.arguments.get(key) or 1 for key in ("devices", "num_nodes"))
@@ -81,16 +90,13 @@ class Machine:
             arguments: Config = {"logger": False, "enable_model_summary": False}
             arguments |= given(self.arguments) | {"enable_progress_bar": False}
             arguments |= hardware | ours | {"precision": resolved(self.precision, device)}
-            trainer = Trainer(
-                **arguments,
-                enable_checkpointing=False,
-                use_distributed_sampler=False,
-            )
+            if arguments.get("sync_batchnorm"):
+                if device.type == "cpu" and _is_rank():
+                    raise GsiqaError("trainer.sync_batchnorm=true needs GPUs.")
+                arguments["plugins"].append(SyncNorms())
+            return Trainer(**arguments, use_distributed_sampler=False)
         except (MisconfigurationException, ValueError, TypeError) as error:
             raise GsiqaError(f"trainer: {error}") from error
-        # Lightning asks the device about SIGTERM before every DDP step. We agree on the host.
-        trainer.fit_loop.epoch_loop._broadcast_sigterm_tensor = lambda: None  # type: ignore[method-assign]
-        return trainer
 
     def connect(self, config: Config) -> tuple[torch.device, int]:
         """Join the other ranks. Gives this one's device, and the number of ranks on this node."""
@@ -102,9 +108,6 @@ class Machine:
         if len(set(distributed.gather(digest(config)))) > 1:
             raise GsiqaError("The ranks were given different settings. Use one command for all.")
         set_voice(distributed.rank() == 0, self.arguments.get("enable_progress_bar") is not False)
-        keep_freed_memory()
-        # Deterministic mode would otherwise write every new tensor twice.
-        torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
         return device, processes
 
     def _hardware(self, find_unused_parameters: bool) -> Config:
@@ -114,7 +117,7 @@ class Machine:
             "devices": self.arguments.get("devices") or 1,
             "num_nodes": self.arguments.get("num_nodes") or 1,
             "strategy": "auto",
-            "plugins": [] if launched_by_cluster() else [LightningEnvironment()],
+            "plugins": [_environment()],
         }
         if _is_rank():
             asked = self.arguments.get("strategy") == STRATEGIES[-1]
@@ -123,6 +126,16 @@ class Machine:
                 gradient_as_bucket_view=True,
             )
         return hardware
+
+
+def _environment() -> ClusterEnvironment:
+    """Named outright: Lightning would not see SLURM in a job called `bash` or `interactive`."""
+    if not launched_by_cluster():
+        return LightningEnvironment()
+    # Requeueing would start the command anew, in a folder that is no longer empty.
+    return (
+        TorchElasticEnvironment() if TorchElasticEnvironment.detect() else SLURMEnvironment(False)
+    )
 
 
 def _is_rank() -> bool:

@@ -8,25 +8,22 @@ import pandas as pd
 import torch
 from torch import nn
 
-from gsiqa.models import checkpoint
-from gsiqa.runtime import distributed
 from gsiqa import registry
 from gsiqa.backbones.base import backbones_of
-from gsiqa.models.card import Card
+from gsiqa.backbones.weights import WeightStore
 from gsiqa.datasets.seen import Seen
-from gsiqa.models.card import Training
-from gsiqa.runs.config import Config
-from gsiqa.runs.config import given
+from gsiqa.datasets.splits import PARTITIONS
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.manifest import COMPUTED, Manifest
 from gsiqa.media.base import Preparation
+from gsiqa.models import checkpoint
+from gsiqa.models.card import Card, Training
+from gsiqa.models.score_map import LabelScale, ScoreMap
 from gsiqa.registry import checked_arguments
-from gsiqa.models.score_map import LabelScale
-from gsiqa.models.score_map import ScoreMap
-from gsiqa.runtime.seeds import digest
-from gsiqa.runtime.seeds import seed_for
-from gsiqa.datasets.splits import PARTITIONS
-from gsiqa.backbones.weights import WeightStore
+from gsiqa.runs.config import Config, given
+from gsiqa.runs.stored_config import stored_id, without_machine
+from gsiqa.runtime import distributed
+from gsiqa.runtime.seeds import digest, seed_for
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,10 @@ def fitted_to(config: Config, manifest: Manifest) -> Config:
     if further := list(manifest.labels())[1:]:
         if "further_scores" not in takes:
             name = config["model"]["name"]
-            raise GsiqaError(f"{name} learns one score. model=splatqa learns data.scores too.")
+            raise GsiqaError(
+                f"{name} learns one score. To learn data.scores too, its network takes "
+                "`further_scores` and returns gsiqa.Output.from_columns(scores, further_scores)."
+            )
         network["further_scores"] = further
     return config | {"network": network, "sampler": sampler}
 
@@ -70,7 +70,7 @@ def starting_network(config: Config) -> nn.Module:
     network = registry.networks.build(config["network"])
     if model.init:
         start = checkpoint.read(Path(model.init))
-        checkpoint.load_exactly(network, start.weights, start.path)
+        start.initialise(network, config["network"].get("further_scores", ()))
     elif model.pretrained:
         # The first rank downloads. The others then find the files, if they share its disk.
         distributed.on_first_rank(lambda: load_pretrained(network, model))
@@ -121,9 +121,11 @@ def training_card(
     if manifest.computed_labels:
         notes.append(f"{model.name} learned from labels that are {COMPUTED}.")
     training = Training(
-        config=config,
+        config=without_machine(config),
         data_digest=data_digest(manifest, partitions),
-        partitions={name: rows["id"][partitions == name].tolist() for name in PARTITIONS},
+        partitions={
+            name: rows["id"][partitions == name].map(stored_id).tolist() for name in PARTITIONS
+        },
         versions={name: version(name) for name in ("gsiqa", "torch", "timm", "pytorch-lightning")},
     )
     maps = {name: ScoreMap.for_labels(values, model.labels) for name, values in labels.items()}

@@ -4,30 +4,38 @@ Lightning's own launcher runs the command line again in each, which under a swee
 different trials. Its DDP strategy takes over once the processes exist.
 """
 
-import multiprocessing
 import os
 import signal
 import sys
 import tempfile
 from pathlib import Path
 
+import cloudpickle
 import torch
 from torch.multiprocessing.spawn import ProcessException, start_processes
 
-from gsiqa.runtime import distributed
-from gsiqa.runtime.cluster import launched_by_cluster
-from gsiqa.runtime.process import prepare_process
-from gsiqa.runs.machine import Machine
-from gsiqa.runs.request import Job
-from gsiqa.runs.request import Request
+from gsiqa import registry
 from gsiqa.errors import GsiqaError
 from gsiqa.io.files import write_text
-from gsiqa.runtime.hardware import cores
-from gsiqa.runtime.stop_signals import Stopped
-from gsiqa.runtime.stop_signals import StopSignals
+from gsiqa.runs.machine import Machine
+from gsiqa.runs.request import Job, Request
+from gsiqa.runtime import distributed
+from gsiqa.runtime.cluster import launched_by_cluster
+from gsiqa.runtime.hardware import cores, keep_freed_memory
+from gsiqa.runtime.process import borrowed_torch, prepare_process
+from gsiqa.runtime.stop_signals import Stopped, StopSignals
+from gsiqa.runtime.workers import forget_joblibs_start_method
+
+LOOPBACK = {"darwin": "lo0", "win32": "Loopback Pseudo-Interface 1"}
 
 
-def launch(job: Job, request: Request) -> float | None:
+def launch(job: Job, request: Request) -> Path:
+    registry.import_plugins(request.config["plugins"])
+    with borrowed_torch():
+        return _launch(job, request)
+
+
+def _launch(job: Job, request: Request) -> Path:
     machine = Machine(request.config["trainer"])
     if launched_by_cluster() or machine.is_one_cpu:
         result = job(request)
@@ -55,12 +63,12 @@ def launch(job: Job, request: Request) -> float | None:
 
 def _spawn(
     job: Job, request: Request, processes: int, nodes: int, device: str, mailbox: Path
-) -> float | None:
-    if multiprocessing.get_start_method(allow_none=True) == "loky":
-        # Inside a joblib worker. The ranks would inherit a start method that they do not know.
-        multiprocessing.set_start_method(None, force=True)
-    method, signals = multiprocessing.get_start_method(), StopSignals()
-    arguments = (job, request, processes, nodes, device, mailbox, method)
+) -> Path:
+    forget_joblibs_start_method()
+    # By value, since a notebook's networks and callbacks cannot be imported.
+    registered = {kind: each.registered for kind, each in registry.KINDS.items()}
+    work = cloudpickle.dumps((job, request, registered))
+    arguments, signals = (work, processes, nodes, device, mailbox), StopSignals()
     ranks = start_processes(_rank, arguments, processes, join=False, start_method="spawn")
     signals.listen()
     try:
@@ -76,28 +84,23 @@ def _spawn(
         raise
     finally:
         signals.restore()
-    return float((mailbox / "result").read_text()) if (mailbox / "result").exists() else None
+    return Path(os.fsdecode((mailbox / "folder").read_bytes()))
 
 
 def _rank(
-    local_rank: int,
-    job: Job,
-    request: Request,
-    processes: int,
-    nodes: int,
-    device: str,
-    mailbox: Path,
-    start_method: str,
+    local_rank: int, work: bytes, processes: int, nodes: int, device: str, mailbox: Path
 ) -> None:
     prepare_process()
-    # Loader workers start as they would have in the parent, and not by a slow spawn.
-    multiprocessing.set_start_method(start_method, force=True)
+    keep_freed_memory()
     threads = max(1, cores() // processes)
     torch.set_num_threads(threads)
     os.environ.update(LOCAL_RANK=str(local_rank), OMP_NUM_THREADS=str(threads))
+    job, request, registered = cloudpickle.loads(work)
+    for kind, components in registered.items():
+        registry.KINDS[kind].registered |= components
     if nodes == 1:
         # The ranks meet through a file and talk over loopback, so no port faces the network.
-        loopback = "lo0" if sys.platform == "darwin" else "lo"
+        loopback = LOOPBACK.get(sys.platform, "lo")
         os.environ.update(NODE_RANK="0", GLOO_SOCKET_IFNAME=loopback)
         os.environ.setdefault("NCCL_SOCKET_IFNAME", loopback)
         backend, meeting = "nccl" if device == "cuda" else "gloo", (mailbox / "store").as_uri()
@@ -105,10 +108,11 @@ def _rank(
             backend, meeting, rank=local_rank, world_size=processes
         )
     try:
-        result = job(request)
+        with borrowed_torch():
+            folder = job(request)
     except GsiqaError as error:
         write_text(mailbox / "error", str(error))
         sys.exit(1)
-    if distributed.rank() == 0 and result is not None:
-        write_text(mailbox / "result", repr(result))
+    if local_rank == 0:
+        (mailbox / "folder").write_bytes(os.fsencode(folder))
     distributed.leave()

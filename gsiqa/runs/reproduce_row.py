@@ -9,21 +9,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from gsiqa.runs import eval_job
-from gsiqa.runs import run_folder
-from gsiqa.runs import train_job
-from gsiqa.runs.config import Config
-from gsiqa.runs.config import compose_job
-from gsiqa.runs.config import key_of
+from gsiqa.datasets.splits import Split
+from gsiqa.errors import GsiqaError
+from gsiqa.io import run_files
+from gsiqa.io.files import locked, write_text
+from gsiqa.runs import eval_job, run_folder, train_job
+from gsiqa.runs.config import Config, compose_job, key_of
 from gsiqa.runs.ranks import launch
 from gsiqa.runs.request import Request
-from gsiqa.runs.resume import resumed
-from gsiqa.errors import GsiqaError
-from gsiqa.io.files import locked
-from gsiqa.io.files import write_text
+from gsiqa.runs.resume import LAST, resumed
 from gsiqa.runtime.progress import say
-from gsiqa.datasets.splits import Split
-from gsiqa.training.recorder import LAST
 
 RECORD = "record.json"
 
@@ -42,7 +37,7 @@ class Row:
     def finished(self, split: Split) -> bool:
         """A scorer that fails on some files writes its report too, and is tried again."""
         folder = self.folder_of(split)
-        return run_folder.finished(folder) and not (folder / run_folder.FAILURE).exists()
+        return run_files.finished(folder) and not (folder / run_files.FAILURE).exists()
 
     def record(self) -> dict[str, Any]:
         """The row's `scorer`, each started run's `settings`, and the last `failure`."""

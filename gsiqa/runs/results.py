@@ -7,35 +7,28 @@ from pathlib import Path
 import pandas as pd
 import torch
 import yaml
-from matplotlib.figure import Figure
+lazy from pytorch_lightning.loggers import Logger
 
-from gsiqa.runtime import distributed
-from gsiqa.models.card import Card
-from gsiqa.runs import run_folder
-from gsiqa.runs.config import Config
+from gsiqa.analysis.evaluation import Scored, evaluate
+from gsiqa.analysis.scores.table import ScoreTable
+from gsiqa.datasets.splits import PARTITIONS, Split
 from gsiqa.errors import GsiqaError, listing
-from gsiqa.analysis.evaluation import Results
-from gsiqa.analysis.evaluation import Scored
-from gsiqa.analysis.evaluation import evaluate
+from gsiqa.io import run_files
 from gsiqa.io.files import write_text
-from gsiqa.runtime.hardware import Precision
-from gsiqa.runtime.hardware import resolved
+from gsiqa.io.tables.typeset import counted
+from gsiqa.io.tables.write import as_text, write_csv
 from gsiqa.manifest import COMPUTED, Manifest, Stimulus
-from gsiqa.media.opener import Opener
-from gsiqa.runtime.progress import progress
-from gsiqa.runtime.progress import say
+from gsiqa.models.card import Card
 from gsiqa.report import figures
 from gsiqa.report.page import FEW_SCORERS, render_page
-from gsiqa.scoring.scorers.base import Scorer
-from gsiqa.scoring.scorers.base import Scores
-from gsiqa.scoring.scorers.job import column_names
-from gsiqa.scoring.scorers.job import run_job
+from gsiqa.runs.config import Config
+from gsiqa.runs.loggers import log_results
+from gsiqa.runtime import distributed
+from gsiqa.runtime.hardware import Precision, resolved
+from gsiqa.runtime.progress import progress, say
+from gsiqa.scoring.scorers.base import Scorer, Scores
+from gsiqa.scoring.scorers.job import column_names, run_job
 from gsiqa.scoring.scorers.learned import LearnedScorer
-from gsiqa.datasets.splits import PARTITIONS
-from gsiqa.datasets.splits import Split
-from gsiqa.io.tables.typeset import counted
-from gsiqa.io.tables.write import as_text
-from gsiqa.io.tables.write import write_csv
 
 SHOWN = ["scorer", "subset", "n", "srcc", "plcc", "krcc"]
 
@@ -78,17 +71,17 @@ def announce(facts: Mapping[str, str], notes: Sequence[str]) -> None:
 
 def write_setup(folder: Path, config: Config, manifest: Manifest, partitions: pd.Series) -> None:
     header = f"# The labels of this run are {COMPUTED}.\n" if manifest.computed_labels else ""
-    write_text(folder / run_folder.CONFIG, header + yaml.safe_dump(config, sort_keys=False))
+    write_text(folder / run_files.CONFIG, header + yaml.safe_dump(config, sort_keys=False))
     split = manifest.rows[["id", "scene", "subset"]].assign(partition=partitions)
-    write_csv(folder / run_folder.SPLIT, split)
+    write_csv(folder / run_files.SPLIT, split)
     # A run that goes on has neither finished nor failed.
-    for verdict in (run_folder.REPORT, run_folder.FAILURE):
-        (folder / verdict).unlink(missing_ok=True)
+    for outcome in (run_files.REPORT, run_files.FAILURE):
+        (folder / outcome).unlink(missing_ok=True)
 
 
 def write_history(folder: Path, card: Card) -> None:
     assert card.training is not None
-    write_csv(folder / run_folder.HISTORY, pd.DataFrame(map(dict, card.training.history)))
+    write_csv(folder / run_files.HISTORY, pd.DataFrame(map(dict, card.training.history)))
 
 
 def score_rows(scorer: Scorer, manifest: Manifest, title: str) -> list[Scores]:
@@ -100,13 +93,7 @@ def score_rows(scorer: Scorer, manifest: Manifest, title: str) -> list[Scores]:
     return distributed.in_shares(score, manifest.stimuli())
 
 
-def test(scorers: Sequence[Scorer], manifest: Manifest) -> Results:
-    found = score_and_evaluate(scorers, manifest)
-    require_every_row(found)
-    return found
-
-
-def score_and_evaluate(scorers: Sequence[Scorer], manifest: Manifest) -> Results:
+def score_and_evaluate(scorers: Sequence[Scorer], manifest: Manifest) -> ScoreTable:
     """A row that fails keeps its place, with the reason. `require_every_row` then says so."""
     rows = distributed.in_shares(partial(run_job, scorers), manifest.stimuli())
     names = column_names(scorers, taken=list(manifest.rows))
@@ -117,7 +104,7 @@ def score_and_evaluate(scorers: Sequence[Scorer], manifest: Manifest) -> Results
     )
 
 
-def require_every_row(results: Results) -> None:
+def require_every_row(results: ScoreTable) -> None:
     table = results.predictions.set_index("id")
     columns = [table[f"{name}_error"] for name in results.scorers if f"{name}_error" in table]
     faults = (f"{row}: {why}" for column in columns for row, why in column.dropna().items())
@@ -127,15 +114,16 @@ def require_every_row(results: Results) -> None:
 
 def publish(
     folder: Path,
-    results: Results,
+    manifest: Manifest,
+    results: ScoreTable,
     scorers: Sequence[Scorer],
     facts: Mapping[str, str],
-    opener: Opener,
-) -> dict[str, Figure]:
-    """Write the results, show their table, and give the plots."""
+    logs: Sequence[Logger],
+) -> None:
+    """Write the results, log them and show their table."""
     cards = [scorer.card if isinstance(scorer, LearnedScorer) else None for scorer in scorers]
-    write_csv(folder / run_folder.PREDICTIONS, results.predictions)
-    write_csv(folder / run_folder.METRICS, results.metrics)
+    write_csv(folder / run_files.PREDICTIONS, results.predictions)
+    write_csv(folder / run_files.METRICS, results.metrics)
     plots, facts = {}, dict(facts)
     for name, card in zip(results.scorers, cards, strict=True):
         if len(cards) <= FEW_SCORERS:
@@ -149,12 +137,13 @@ def publish(
                 else f"validation SRCC {chosen.val_srcc:.4f}"
             )
             facts[f"Weights of {name}"] = f"epoch {chosen.epoch}, {why}"
-    notes = [*results.warnings, *notes_on(results.manifest, list(filter(None, cards)))]
+    notes = [*results.notes, *notes_on(manifest, list(filter(None, cards)))]
     write_text(
-        folder / run_folder.REPORT, render_page(results, facts, notes, plots, opener, scorers)
+        folder / run_files.REPORT,
+        render_page(results, facts, notes, plots, scorers[0].opener, scorers),
     )
 
-    computed = f" (labels {COMPUTED})" if results.manifest.computed_labels else ""
+    computed = f" (labels {COMPUTED})" if results.computed_labels else ""
     say(f"\nTest results{computed}\n{as_text(results.metrics[SHOWN])}\n")
-    announce({"Report": str(folder / run_folder.REPORT)}, results.warnings)
-    return plots
+    announce({"Report": str(folder / run_files.REPORT)}, results.notes)
+    log_results(logs, results, plots)

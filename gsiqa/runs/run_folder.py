@@ -1,19 +1,16 @@
-"""The files of a run folder."""
+"""Make and claim a run's folder, so that no two runs ever write to one."""
 
 import itertools
 import time
 import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from gsiqa.errors import GsiqaError
-from gsiqa.io.files import write_text
-lazy from gsiqa.io.tables.write import read_csv
-
-CONFIG, SPLIT, PREDICTIONS, METRICS = "config.yaml", "split.csv", "predictions.csv", "metrics.csv"
-HISTORY, REPORT, FAILURE = "history.csv", "report.html", "failure.txt"
+from gsiqa.io import run_files
+from gsiqa.io.files import PARTIAL_SUFFIX, locked, write_text
+lazy from gsiqa.runtime.distributed import on_first_rank
 
 
 def new_folder(name: str) -> Path:
@@ -30,9 +27,33 @@ def new_folder(name: str) -> Path:
             return folder
 
 
-def finished(folder: Path) -> bool:
-    """The report is written last."""
-    return (folder / REPORT).exists()
+@contextmanager
+def claimed(output_dir: str | None, name: str, resuming: bool = False) -> Iterator[Path]:
+    """The folder, the same on every rank, locked until the run ends or dies."""
+    with ExitStack() as stack:
+
+        def claim() -> Path:
+            folder = Path(output_dir).expanduser() if output_dir else new_folder(name)
+            stack.enter_context(
+                locked(folder / ".run", f"Another run is still writing to {folder}.")
+            )
+            if not resuming:
+                refuse_if_used(output_dir)
+            for leftover in folder.glob(f".*{PARTIAL_SUFFIX}"):
+                leftover.unlink()
+            return folder
+
+        yield on_first_rank(claim)
+
+
+def refuse_if_used(output_dir: str | None) -> None:
+    folder = Path(output_dir or "").expanduser()
+    if output_dir and folder.is_dir() and any(p.name[0] != "." for p in folder.iterdir()):
+        unfinished = (folder / run_files.CONFIG).exists() and not run_files.finished(folder)
+        hint = f", or go on with resume={folder / 'last.ckpt'}" if unfinished else ""
+        raise GsiqaError(
+            f"{folder} is not empty, and a run never overwrites. Choose another output_dir{hint}."
+        )
 
 
 def cause_of(error: Exception) -> str:
@@ -42,23 +63,4 @@ def cause_of(error: Exception) -> str:
 def write_failure(folder: Path, attempt: str, error: Exception) -> None:
     """A line for what was tried, then the cause, then a traceback if the fault is ours."""
     details = [] if isinstance(error, GsiqaError) else traceback.format_exception(error)
-    write_text(folder / FAILURE, f"{attempt}\n{cause_of(error)}\n{''.join(details)}")
-
-
-def read_failure(folder: Path) -> str:
-    attempt, _, cause = (folder / FAILURE).read_text().partition("\n")
-    return f"({attempt}) failed: {next(iter(cause.splitlines()), '')}"
-
-
-def read_config(folder: Path) -> dict[str, Any]:
-    try:
-        return yaml.safe_load((folder / CONFIG).read_text())
-    except (OSError, yaml.YAMLError) as error:
-        raise GsiqaError(f"Cannot read {folder / CONFIG}: {error}") from error
-
-
-def validation_srcc(folder: Path) -> float | None:
-    """That of the run's best epoch."""
-
-    values = read_csv(folder / HISTORY)["val_srcc"].dropna() if (folder / HISTORY).exists() else []
-    return float(max(values)) if len(values) else None
+    write_text(folder / run_files.FAILURE, f"{attempt}\n{cause_of(error)}\n{''.join(details)}")

@@ -11,29 +11,29 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 lazy import torch
 
-from gsiqa.runtime import distributed
+from gsiqa.errors import GsiqaError
+from gsiqa.io import run_files
+from gsiqa.io.files import write_text
 from gsiqa.runs import run_folder
 from gsiqa.runs.config import Config
-from gsiqa.runs.request import Job
-from gsiqa.runs.request import Request
-from gsiqa.errors import GsiqaError
-from gsiqa.io.files import write_text
+from gsiqa.runs.request import Job, Request
+from gsiqa.runtime import distributed
 from gsiqa.runtime.progress import say
 from gsiqa.runtime.seeds import digest
 
 
-def run_trial(job: Job, request: Request) -> float | None:
+def run_trial(job: Job, request: Request) -> Path:
     folder = Path(request.config["output_dir"])
     asked, settings = folder / ".trial", _settings(request.config)
-    if (folder / run_folder.CONFIG).exists():
+    if (folder / run_files.CONFIG).exists():
         # config.yaml cannot tell: it also holds what the label table decided.
         if not asked.exists() or asked.read_text() != settings:
             raise GsiqaError(f"{folder} holds another trial. Choose another output_dir.")
-        if run_folder.finished(folder):
+        if run_files.finished(folder):
             say(f"Trial {folder.name} is already finished.")
-            return run_folder.validation_srcc(folder)
+            return folder
         request = replace(request, config=request.config | {"resume": str(folder)})
-    (folder / run_folder.FAILURE).unlink(missing_ok=True)
+    (folder / run_files.FAILURE).unlink(missing_ok=True)
     if distributed.rank() == 0:
         write_text(asked, settings)
     gc.collect()  # the last trial's network
@@ -54,7 +54,9 @@ def run_trial(job: Job, request: Request) -> float | None:
 def _settings(config: Config) -> str:
     """A hash of all but what says where the trial runs."""
     place = {"resume": None, "output_dir": None, "trainer": config["trainer"] | {"devices": 0}}
-    return digest(json.dumps(config | place, sort_keys=True))
+    # A section that is not used says nothing, so a sweep goes on across versions that add one.
+    used = {key: value for key, value in config.items() if value not in ({}, [])}
+    return digest(json.dumps(used | place, sort_keys=True))
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""A process that gsiqa owns: quick to start, with a console kept to results and causes."""
+"""Settings of the whole process: for good in a command, and for one call from Python."""
 
 import atexit
 import gc
@@ -6,6 +6,11 @@ import logging
 import os
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+lazy import torch
 
 
 def prepare_process() -> None:
@@ -31,3 +36,31 @@ def quieten_libraries() -> None:
     os.environ.setdefault("WANDB_QUIET", "true")
     logging.disable(logging.WARNING)
     warnings.filterwarnings("ignore", module=r"(pytorch_lightning|lightning_fabric|torch|timm)\b")
+
+
+@contextmanager
+def quiet_libraries() -> Iterator[None]:
+    earlier = logging.root.manager.disable
+    try:
+        with warnings.catch_warnings():
+            quieten_libraries()
+            yield
+    finally:
+        logging.disable(earlier)
+
+
+@contextmanager
+def borrowed_torch() -> Iterator[None]:
+    """A run seeds torch and makes it deterministic. The caller gets it back as it was."""
+    strict = torch.are_deterministic_algorithms_enabled()
+    warning = torch.is_deterministic_algorithms_warn_only_enabled()
+    fills: Any = torch.utils.deterministic
+    earlier = fills.fill_uninitialized_memory, torch.backends.cudnn.benchmark
+    # Deterministic mode would otherwise write every new tensor twice.
+    fills.fill_uninitialized_memory = False
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        torch.use_deterministic_algorithms(strict, warn_only=warning)
+        fills.fill_uninitialized_memory, torch.backends.cudnn.benchmark = earlier

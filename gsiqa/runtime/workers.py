@@ -1,28 +1,37 @@
-"""Load ahead in worker processes."""
+"""Load ahead in worker processes, which start in milliseconds and never outlive their run."""
 
+import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+lazy from multiprocessing import forkserver
 
 import torch
 from torch.utils.data import DataLoader, Dataset
 
 from gsiqa.errors import GsiqaError
 
+START_METHOD = "forkserver" if sys.platform == "linux" else "spawn"
+
 
 def in_workers[Item](
     load: Callable[[Item], Any], items: Sequence[Item], workers: int, pin: bool = False
 ) -> Iterator[Any]:
     """`load` of each item, in order, run ahead by worker processes."""
+    workers = min(workers, len(items)) if len(items) > 1 else 0
+    if workers:
+        start_fork_server()
     loader = DataLoader(
         _Loads(load, items),
         batch_size=None,
-        num_workers=min(workers, len(items)) if len(items) > 1 else 0,
+        num_workers=workers,
         pin_memory=pin,
-        worker_init_fn=_leave_sigterm_to_parent if hasattr(signal, "sigwaitinfo") else None,
+        worker_init_fn=_follow_parent,
+        multiprocessing_context=START_METHOD if workers else None,
         # Its own generator, so that starting a loader draws nothing from the model's stream.
         generator=torch.Generator(),
     )
@@ -32,16 +41,51 @@ def in_workers[Item](
         yield loaded
 
 
-def _leave_sigterm_to_parent(worker: int) -> None:
-    """A scheduler signals every process of a job, and a dead worker would end the run unsaved."""
+def start_fork_server() -> None:
+    """Start the process that workers are forked from. It imports torch once, in the background."""
+    forget_joblibs_start_method()
+    if START_METHOD == "forkserver":
+        forkserver.set_forkserver_preload(["gsiqa.runtime.fork_server", "__main__", *_libraries()])
+        # The server inherits the mask. Its workers would end with it, and the run with them.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+        try:
+            forkserver.ensure_running()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
-    def wait() -> None:
-        while signal.sigwaitinfo({signal.SIGTERM}).si_pid != os.getppid():
-            pass
+
+def _libraries() -> list[str]:
+    """What a worker would otherwise import to unpickle its work, anew in every epoch."""
+    wanted = ("gsiqa.media.", "gsiqa.models.samplers.", "gsiqa.models.views", __name__)
+    return [name for name in list(sys.modules) if name.startswith(wanted)]
+
+
+def forget_joblibs_start_method() -> None:
+    """Inside a joblib worker, new processes would inherit a method that they do not know."""
+    if multiprocessing.get_start_method(allow_none=True) == "loky":
+        multiprocessing.set_start_method(None, force=True)
+
+
+def _follow_parent(worker: int) -> None:
+    """End with the run, and only then. torch watches the fork server, which is not the run."""
+    run = multiprocessing.parent_process()
+    assert run is not None
+
+    def end_after(wait: Callable[[], None]) -> None:
+        wait()
         os._exit(0)
 
-    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
-    threading.Thread(target=wait, daemon=True).start()
+    def sigterm_of_run() -> None:
+        # A scheduler signals every process of a job, and a dead worker would end the run unsaved.
+        while signal.sigwaitinfo({signal.SIGTERM}).si_pid != run.pid:
+            pass
+
+    waits: list[Callable[[], None]] = [run.join]
+    if hasattr(signal, "sigwaitinfo"):
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+        waits.append(sigterm_of_run)
+    for wait in waits:
+        threading.Thread(target=end_after, args=[wait], daemon=True).start()
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from gsiqa.runtime import distributed
 from gsiqa.training.plan import Plan
 
 
-class Batch(TypedDict):
+class TrainingBatch(TypedDict):
     views: Tensors
     """Bytes, each (batch, views, ...)."""
     target: Tensor
@@ -43,6 +43,10 @@ class QualityData(LightningDataModule):
         self.source, self.plan = source, plan
 
     def train_dataloader(self) -> _Sized:
+        # Here, as the network is on its device by now, and the first epoch has not begun.
+        share = slice(distributed.rank(), None, distributed.world_size())
+        if self.trainer and not self.trainer.ckpt_path:
+            self.source.cache_features([*self.train_stimuli, *self.val_stimuli][share])
         return _Sized(self._batches_from_here, self.plan.batches)
 
     def val_dataloader(self) -> _Sized:
@@ -52,7 +56,7 @@ class QualityData(LightningDataModule):
         rows = padded[distributed.rank() :: ranks].tolist()
         return _Sized(partial(self._validation_rows, rows), len(rows))
 
-    def batches(self, epoch: int, epochs: int, start: int = 0) -> Iterator[Batch]:
+    def batches(self, epoch: int, epochs: int, start: int = 0) -> Iterator[TrainingBatch]:
         planned = self.plan.epoch(epoch, distributed.rank())[start:]
         uses_left = Counter(planned[..., 0].ravel().tolist())
         ids = self.ids
@@ -70,7 +74,7 @@ class QualityData(LightningDataModule):
                     del waiting[row]
             views = {name: self._stack([s[name] for s in samples]) for name in samples[0]}
             target = self._stack(list(self.targets[batch[:, 0]]))
-            yield Batch(views=views, target=target, ids=ids[batch[:, 0]])
+            yield TrainingBatch(views=views, target=target, ids=ids[batch[:, 0]])
 
     def _stack(self, tensors: list[Tensor]) -> Tensor:
         if len({tensor.shape for tensor in tensors}) > 1:
@@ -79,13 +83,10 @@ class QualityData(LightningDataModule):
         shape, dtype = (len(tensors), *tensors[0].shape), tensors[0].dtype
         return torch.stack(tensors, out=torch.empty(shape, dtype=dtype, pin_memory=self.source.pin))
 
-    def _batches_from_here(self) -> Iterator[Batch]:
+    def _batches_from_here(self) -> Iterator[TrainingBatch]:
         # A generator: the position is read at the first batch, when a resumed one is restored.
         assert self.trainer is not None
         done = self.trainer.fit_loop.epoch_loop.batch_progress.current.completed
-        if not self.trainer.global_step:
-            share = slice(distributed.rank(), None, distributed.world_size())
-            self.source.cache_features([*self.train_stimuli, *self.val_stimuli][share])
         epochs = max(self.trainer.max_epochs or 0, self.trainer.current_epoch + 1)
         yield from self.batches(self.trainer.current_epoch, epochs, done)
 

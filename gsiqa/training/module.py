@@ -1,6 +1,5 @@
 """The one LightningModule that trains every network."""
 
-import copy
 import math
 from typing import Any, cast
 
@@ -12,24 +11,25 @@ from torch import Tensor, nn
 from gsiqa.analysis.stats import correlation
 from gsiqa.backbones.base import backbones_of
 from gsiqa.backbones.folding import for_scoring
+from gsiqa.errors import GsiqaError
 from gsiqa.models import checkpoint, inference
 from gsiqa.models.card import Card, Epoch
-from gsiqa.models.output import Output
 from gsiqa.models.samplers.base import Sampler
-from gsiqa.models.score_map import ScoreMap
+from gsiqa.models.score_map import fitted_maps
 from gsiqa.models.views import Tensors
 from gsiqa.runtime import distributed
 from gsiqa.runtime.hardware import Precision
 from gsiqa.runtime.seeds import seed_for
-from gsiqa.training.averaging import update_average
-from gsiqa.training.datamodule import Batch
-from gsiqa.training.losses import Loss
+from gsiqa.training.datamodule import TrainingBatch
+from gsiqa.training.losses import Loss, total_loss
 from gsiqa.training.optim import Optim
 
-FIRST_PHASE = "gsiqa_first_phase"
+FIRST_PHASE, STATE_VERSION = "gsiqa_first_phase", "gsiqa_state_version"
 
 
 class QualityModule(LightningModule):
+    """Logs `loss` and `lr` at steps, and `train_loss`, `val_srcc` and `val_plcc` at epochs."""
+
     def __init__(
         self,
         network: nn.Module,
@@ -37,12 +37,11 @@ class QualityModule(LightningModule):
         loss: Loss,
         optim: Optim,
         card: Card,
-        val_labels: np.ndarray,
+        val_labels: dict[str, np.ndarray],
         seed: int,
     ) -> None:
         super().__init__()
         self.network, self.sampler, self.loss, self.optim = network, sampler, loss, optim
-        self.average = copy.deepcopy(network).requires_grad_(False) if optim.averaging else None
         self.card, self.val_labels, self.seed = card, val_labels, seed
         self._first_phase = optim.first_phase_epochs > 0
         self._validated: list[nn.Module] = []
@@ -54,10 +53,6 @@ class QualityModule(LightningModule):
             for part in backbones_of(network)
             if any(w.requires_grad for w in part.parameters())
         ]
-
-    @property
-    def scoring_network(self) -> nn.Module:
-        return self.network if self.average is None else self.average
 
     @property
     def history(self) -> list[Epoch]:
@@ -76,7 +71,7 @@ class QualityModule(LightningModule):
         optimizer, schedule = optim.build(self.network, self.steps_per_epoch, steps, fused)
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
-    def on_train_batch_start(self, batch: Batch, batch_idx: int) -> None:
+    def on_train_batch_start(self, batch: TrainingBatch, batch_idx: int) -> None:
         # Dropout then depends on the step alone, and a resumed run needs no saved generator.
         seed = seed_for("step", self.seed, self.current_epoch, batch_idx, distributed.rank())
         torch.manual_seed(seed)
@@ -86,7 +81,7 @@ class QualityModule(LightningModule):
             self._first_phase = False
             self.trainer.strategy.setup_optimizers(self.trainer)
 
-    def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
+    def training_step(self, batch: TrainingBatch, batch_idx: int) -> Tensor:
         size = len(batch["target"])
         views = {name: view.flatten(0, 1) for name, view in batch["views"].items()}
         output = inference.forward(self.network, self.sampler, views)
@@ -95,18 +90,15 @@ class QualityModule(LightningModule):
             return distributed.global_batch(scores.float().view(size, -1).mean(1))
 
         with torch.autocast(self.device.type, enabled=False):
-            output, targets = output.mapped(joined), map(joined, batch["target"].unbind(1))
-            outputs = [output, *(Output(output.parts[name]) for name in list(self.card.maps)[1:])]
-            # Parts that have no label of their own, as DOVER's, are left to the loss.
-            return torch.stack(list(map(self.loss, outputs, targets, strict=False))).sum()
-
-    def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
-        super().optimizer_step(*args, **kwargs)
-        if self.average is not None:
-            update_average(self.average, self.network, self.optim.averaging, self.global_step)
+            targets = torch.stack([joined(each) for each in batch["target"].unbind(1)], 1)
+            loss = total_loss(self.loss, output.mapped(joined), targets)
+        self.log("loss", loss, batch_size=size)
+        if (self.global_step + 1) % self.trainer.log_every_n_steps == 0:  # type: ignore[attr-defined]
+            self.log("lr", self.trainer.optimizers[0].param_groups[0]["lr"], batch_size=size)
+        return loss
 
     def on_validation_epoch_start(self) -> None:
-        self._validated = [for_scoring(self.scoring_network)]
+        self._validated = [for_scoring(self.network)]
 
     def validation_step(self, batch: tuple[int, Tensors], batch_idx: int) -> None:
         row, views = batch
@@ -121,25 +113,33 @@ class QualityModule(LightningModule):
         rows = sorted(scored)
         if self.trainer.sanity_checking or not rows:
             return
-        labels = self.val_labels[rows]
+        labels = {name: values[rows] for name, values in self.val_labels.items()}
         raw = {name: np.array([scored[row][name] for row in rows]) for name in scored[rows[0]]}
         found = {"val_srcc": correlation.srcc, "val_plcc": correlation.plcc}
-        values = {name: measure(raw["score"], labels) for name, measure in found.items()}
+        values = {name: measure(raw["score"], labels["score"]) for name, measure in found.items()}
+        self.log_dict(values)
         self._val_metrics = {name: v if math.isfinite(v) else None for name, v in values.items()}
         if not self.loss.fixes_scale and np.isfinite(raw["score"]).all():
-            maps = {name: ScoreMap.fitted(scores, labels) for name, scores in raw.items()}
-            self.card = self.card.model_copy(update={"maps": maps})
+            self.card = self.card.model_copy(update={"maps": fitted_maps(raw, labels)})
 
-    def close_epoch(self, train_loss: float | None) -> Epoch:
+    def close_epoch(self, train_loss: float) -> Epoch:
         """Add the epoch that just ended to the card, as the one that the weights are from."""
         record = Epoch(epoch=len(self.history) + 1, train_loss=train_loss, **self._val_metrics)
         self._val_metrics = {}
+        self.log("train_loss", train_loss)
         self.card = self.card.with_training(history=[*self.history, record], chosen=record)
         return record
 
     def on_save_checkpoint(self, content: dict[str, Any]) -> None:
-        content.update(checkpoint.contents(self.card, self.scoring_network))
-        content[FIRST_PHASE] = self._first_phase
+        # A finite loss can still have a gradient that is not.
+        sums = [weight.detach().sum() for weight in self.network.parameters()]
+        if not torch.stack(sums).isfinite().all():
+            raise GsiqaError(
+                f"The weights are not finite after step {self.global_step}. No checkpoint holds "
+                "that step. Try a lower optim.lr, or trainer.precision=32-true."
+            )
+        content[checkpoint.CARD] = self.card.model_dump_json()
+        content |= {FIRST_PHASE: self._first_phase, STATE_VERSION: 2}
 
     def on_load_checkpoint(self, content: dict[str, Any]) -> None:
         # Says which optimiser the saved state is of, before that is built.

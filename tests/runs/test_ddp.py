@@ -8,9 +8,9 @@ import torch
 import torch.distributed as dist
 from torch.nn.parallel import DistributedDataParallel
 
+from gsiqa.models.output import Output
 from gsiqa.runtime import distributed
 from gsiqa.training.losses import CorrelationRank
-from gsiqa.models.output import Output
 from tests import commands
 
 

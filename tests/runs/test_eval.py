@@ -68,7 +68,7 @@ def test_an_image_model_scores_a_video_by_the_mean_of_its_frames(toy_run):
         .astype(np.uint8)
     )
     frames = np.moveaxis(frames, -1, 0)
-    assert scorer(frames) == pytest.approx(
+    assert scorer(frames, video=True) == pytest.approx(
         np.mean([scorer(frame) for frame in frames[1::2]]), rel=1e-4
     )
 

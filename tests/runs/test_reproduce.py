@@ -10,8 +10,8 @@ from PIL import Image
 from scipy import stats
 
 from gsiqa.cli import main
-from gsiqa.runs import reproduce_row
 from gsiqa.io.tables.write import read_csv
+from gsiqa.runs import reproduce_row
 from gsiqa.training.module import QualityModule
 from tests import commands
 from tests.studies import noisy

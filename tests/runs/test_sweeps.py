@@ -5,9 +5,9 @@ import yaml
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from gsiqa.models import checkpoint
 from gsiqa.cli import main
-from gsiqa.runs import run_folder
+from gsiqa.io import run_files
+from gsiqa.models import checkpoint
 from gsiqa.runs.trial import free_slot
 from gsiqa.training.module import QualityModule
 from tests import commands
@@ -126,7 +126,7 @@ def test_tensorboard(toy, tmp_path):
     commands.train(*toy, "logger=tensorboard", f"output_dir={tmp_path}")
     events = EventAccumulator(str(tmp_path / "logs" / "version_0")).Reload()
     logged = [event.value for event in events.Scalars("val_srcc")]
-    assert max(logged) == pytest.approx(run_folder.validation_srcc(tmp_path)) and len(logged) == 4
+    assert max(logged) == pytest.approx(run_files.validation_srcc(tmp_path)) and len(logged) == 4
     assert len(events.Tags()["images"]) == 2
 
 

@@ -10,8 +10,7 @@ from scipy import stats
 
 import gsiqa
 from gsiqa.models import checkpoint
-from gsiqa.runs.config import conf_dir
-from gsiqa.runs.config import quoted
+from gsiqa.runs.config import conf_dir, quoted
 from tests import commands
 from tests.studies import noisy
 

@@ -1,14 +1,15 @@
-import copy
+import math
 
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from pytorch_lightning import LightningModule, Trainer
 from torch import nn
 
 from gsiqa.runs import config
-from gsiqa.training.averaging import update_average
+from gsiqa.training.callbacks import weight_averaging
 from gsiqa.training.optim import Optim
 from gsiqa.training.plan import MIXING_ROWS, Plan
 
@@ -61,14 +62,22 @@ def test_fastvqa_warms_up_then_falls_to_nothing():
 
 
 def test_a_short_run_leaves_nothing_of_the_starting_weights_in_the_average():
-    network = nn.BatchNorm1d(1)
-    average = copy.deepcopy(network)
-    nn.init.zeros_(network.weight)
-    network.running_mean += 5
-    for step in range(1, 21):
-        update_average(average, network, 0.999, step)
-    assert average.weight.item() < 1e-6 and average.running_mean.item() == 5
+    class Dropping(LightningModule):
+        """Its weight is 1 after the first step, and 0 after every other."""
 
-    nn.init.ones_(network.weight)
-    update_average(average, network, 0.999, 10**6)
-    torch.testing.assert_close(average.weight, torch.tensor([0.001]))
+        def __init__(self):
+            super().__init__()
+            self.weight = nn.Parameter(torch.ones(()))
+
+        def training_step(self, batch):
+            self.weight.data.fill_(self.global_step == 0)
+            return 0 * self.weight
+
+        def configure_optimizers(self):
+            return torch.optim.SGD(self.parameters())
+
+    module, averaging = Dropping(), weight_averaging(0.999, torch.device("cpu"))
+    Trainer(accelerator="cpu", max_epochs=1, barebones=True, callbacks=averaging).fit(
+        module, range(8)
+    )
+    assert module.weight.item() == pytest.approx(math.prod(n / (n + 9) for n in range(2, 9)))
