@@ -105,7 +105,8 @@ def test_pictures_are_pixel_exact_on_a_scaled_screen_and_keys_vote(windows, url,
     assert press(window, "3", "ArrowRight", "Enter") == "test"
     assert press(window, "0", "Enter") == "done"
     assert saved(pictures) == {"Ana": [10, 4, 0]}
-    assert enter(window, "ana", url) == "welcome" and "has finished" in text(window)
+    assert enter(window, "ana", url) == "welcome"
+    window.wait(f"{PROBLEM}.includes('has finished')")
 
 
 def test_two_raters_at_once_cannot_share_a_name_and_each_can_come_back(windows, url, pictures):

@@ -103,6 +103,7 @@ def test_raters_and_stimuli_are_told_apart(text, expected):
         ("rater,scene,id,vote\np,x,a,1\np,y,a,2\np,x,x/a,3\n", "x/a could be either"),
         ("id,s1,s2,Massimo\na,1,5,3\n", "'Massimo' holds what could be votes.*--raters"),
         ("id,Al,Bo,DL\na,1,5,3\n", "'DL' holds what could be votes"),
+        ("id,Al,Bo,Observer\na,1,5,3\n", "'Observer' holds what could be votes"),
     ],
 )
 def test_what_could_be_either_is_refused(text, cause):

@@ -50,16 +50,15 @@ def is_bookkeeping(header: str) -> bool:
     return bool(_BOOKKEEPING.fullmatch(simplified(header))) or simplified(header) in _TRAITS
 
 
-def rater_columns(table: TextTable, numeric: list[str], described: list[str]) -> list[str]:
-    """The raters among the `numeric` columns. The `described` ones have another role already."""
+def rater_columns(table: TextTable, numeric: list[str], doubtful: list[str]) -> list[str]:
+    """The raters among the `numeric` columns. The `doubtful` ones must not look like votes."""
     named = [h for h in numeric if not is_bookkeeping(h) and not _is_measure(h)]
     numbered = [header for header in named if _NUMBERED.fullmatch(simplified(header))]
     others = [h for h in named if h not in set(numbered) and not may_be_summary(h)]
     if len(numbered) > max(1, len(others)):
         raters, doubtful = numbered, others
     else:
-        # A level's "CL" and a reference's "GT" are initials too.
-        raters, doubtful = named, [header for header in described if len(header) == 2]
+        raters = named
     for header in doubtful:
         if raters and _resembles(table.cells[header], table.cells[raters]):
             raise GsiqaError(

@@ -36,10 +36,8 @@ def vote_cells(table: TextTable, roles: Roles, raters: re.Pattern[str] | None) -
         if "id" not in headers:
             raise roles.lacking(table, "stimulus", "id")
         return _one_to_a_row(cells, headers)
-    if raters:
-        headers = {
-            r: h for r, h in headers.items() if r in ("id", "rater") or not raters.fullmatch(h)
-        }
+    if raters and "id" in headers:
+        headers = {r: h for r, h in headers.items() if r == "id" or not raters.fullmatch(h)}
     free = [header for header in cells if header not in headers.values()]
     files = [header for header in free if header.casefold().endswith(MEDIA_SUFFIXES)]
     by_rater = ("rater" in headers and "id" not in headers) or len(files) > len(free) / 2
@@ -55,8 +53,10 @@ def vote_cells(table: TextTable, roles: Roles, raters: re.Pattern[str] | None) -
     elif raters:
         columns = list(filter(raters.fullmatch, free))
     else:
-        guessed = [header for role, header in headers.items() if role not in roles.chosen]
-        columns = rater_columns(table, numeric, [header for header in guessed if header != key])
+        # A level's "CL" may be initials, and "Observer" one rater's name.
+        guessed = {role: header for role, header in headers.items() if role not in roles.chosen}
+        doubtful = [h for r, h in guessed.items() if h != key and (len(h) == 2 or r == "rater")]
+        columns = rater_columns(table, numeric, doubtful)
         if "vote" in headers and len(columns) < 2:
             raise roles.lacking(table, "rater", "rater")
     if all(map(names_a_summary, columns)):
@@ -79,6 +79,7 @@ def vote_cells(table: TextTable, roles: Roles, raters: re.Pattern[str] | None) -
         {"stimulus": stimulus, "rater": rater, "vote": vote, "row": cells.index[row]}
     )
     unused = tuple(sorted(set(numeric) - set(columns), key=numeric.index))
+    unused += (headers["vote"],) if "vote" in headers else ()
     return VoteCells(votes, stimuli, "stimulus" if by_rater else "rater", tuple(columns), unused)
 
 
