@@ -102,19 +102,20 @@ def _converted(frame: av.VideoFrame, bits: int, matrix: int, full_range: bool) -
     black, spans = (0, [white] * 3) if full_range else (16 << 8, [219 << 8, 224 << 8, 224 << 8])
     weights = np.diag([0, 0, 0, 255 / white])[: len(planes), : len(planes)]
     weights[:3, :3] = 255 * _matrix(matrix) / spans
+    # The last column meets a plane of ones, and also turns truncation into rounding.
     offsets = 0.5 - weights[:, :3] @ [black, 1 << 15, 1 << 15]
-    weights, offsets = weights.astype(np.float32), offsets.astype(np.float32)[:, None]
+    affine = np.column_stack([weights, offsets]).astype(np.float32)
     pixels = np.empty((frame.height, frame.width, len(planes)), np.uint8)
-    step = max(1, _PIXELS_AT_ONCE // frame.width)
-    for rows in (slice(top, top + step) for top in range(0, frame.height, step)):
-        samples = [plane[rows] for plane in planes]
-        if full_range:
-            # FFmpeg may fill the spare bits of such luma by repeating the leading ones.
-            samples[0] = samples[0] & white
-        values = weights @ np.stack(samples, dtype=np.float32).reshape(len(planes), -1)
-        values += offsets
-        for channel, row in enumerate(values.clip(0, 255, out=values)):
-            pixels[rows, :, channel] = row.reshape(-1, frame.width)
+    step = min(frame.height, 1 + _PIXELS_AT_ONCE // frame.width)
+    buffer = np.ones((len(planes) + 1, step, frame.width), np.float32)
+    for top in range(0, frame.height, step):
+        rows, samples = slice(top, top + step), buffer[:, : frame.height - top]
+        for channel, plane in enumerate(planes):
+            # FFmpeg may fill the spare bits of full-range luma by repeating the leading ones.
+            samples[channel] = plane[rows] & white if full_range and not channel else plane[rows]
+        values = affine @ samples.reshape(len(buffer), -1)
+        for channel, levels in enumerate(values.clip(0, 255, out=values).astype(np.uint8)):
+            pixels[rows, :, channel] = levels.reshape(-1, frame.width)
     return pixels
 
 
