@@ -1,7 +1,7 @@
 """A video's samples as RGB, by the standards' own formulas.
 
-FFmpeg's converter is over a level too dark by default. Told to round, it is three times slower
-than this, still misreads deep full-range samples, and wraps round far outside the RGB cube. So it
+FFmpeg's converter is over a level too dark by default. Told to round, it is no faster than
+this, still misreads deep full-range samples, and wraps round far outside the RGB cube. So it
 only brings the chroma to full size.
 """
 
