@@ -22,7 +22,7 @@ UNDECODED_SUFFIXES = (
 MEDIA_SUFFIXES = (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES, *UNDECODED_SUFFIXES)
 CODED_SUFFIX = ".gsvq"
 """What `gsiqa compress` writes."""
-SPLAT_SUFFIXES = (".ply", ".splat", CODED_SUFFIX)
+SPLAT_SUFFIXES = (".ply", ".splat", ".spz", ".sog", ".glb", ".gltf", ".ksplat", ".pt", CODED_SUFFIX)
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_SUFFIXES = (".json", ".jsonl")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES, *JSON_SUFFIXES)

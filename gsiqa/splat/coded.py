@@ -3,16 +3,16 @@
 import json
 import math
 import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from jaxtyping import Float
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 from scipy.spatial import KDTree
 
 from gsiqa.io.files import atomic_write
+from gsiqa.splat.formats.limits import check_unpacked
 from gsiqa.splat.gaussians import COEFFICIENTS, Gaussians, check_count
 from gsiqa.splat.quantise import Quantised
 
@@ -83,15 +83,10 @@ def write(path: Path, model: CodedModel) -> None:
 
 
 def read(path: Path) -> Gaussians:
-    """Raises ValueError with the cause."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return _decoded(archive, _read_header(archive))
-    except (
-        *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),
-        *(ValidationError, json.JSONDecodeError, LookupError, TypeError),
-    ) as error:
-        raise ValueError("it is cut short or damaged") from error
+    with zipfile.ZipFile(path) as archive:
+        header = _read_header(archive)
+        check_unpacked(sum(each.file_size for each in archive.infolist()), path.stat().st_size)
+        return _decoded(archive, header)
 
 
 def _oldest_format(model: CodedModel) -> int:

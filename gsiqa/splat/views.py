@@ -7,14 +7,17 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import UInt8
 
+from gsiqa.errors import GsiqaError
 from gsiqa.io.colours import Colour, colour_of
 from gsiqa.runtime.hardware import cores
+from gsiqa.splat.alignment import TURNS, described, find_turn
 from gsiqa.splat.camera import Camera
-from gsiqa.splat.files import read_splat
+from gsiqa.splat.files import read_splat, say_once
 from gsiqa.splat.gaussians import Gaussians
-from gsiqa.splat.orbit import SAMPLE, around_gaussians
+from gsiqa.splat.orbit import around_gaussians
 from gsiqa.splat.render import render, to_bytes
 from gsiqa.splat.training_run import run_of
+from gsiqa.splat.transform import transformed
 
 VIEWS = 8
 SIZE = (768, 576)
@@ -34,9 +37,10 @@ class SplatViews:
         if framed_on is None or framed_on == path:
             frame = self.gaussians = read_splat(path)
         else:
-            # First, and only a sample, so that two large models are never held at once.
-            frame = read_splat(framed_on).sample(SAMPLE).with_degree(0)
-            self.gaussians = _filtered_alike(read_splat(path), path, frame, framed_on)
+            # First, and without most of its harmonics, so that little of it is held.
+            frame = read_splat(framed_on)
+            frame = frame.with_degree(min(1, frame.degree))
+            self.gaussians = read_against(path, frame, framed_on)
         self.cameras = around_gaussians(frame, *SIZE).cameras(views or VIEWS)
 
     def __len__(self) -> int:
@@ -44,6 +48,21 @@ class SplatViews:
 
     def frames(self, indices: Sequence[int]) -> Iterator[UInt8[np.ndarray, "height width 3"]]:
         return pictures(self.gaussians, (self.cameras[i] for i in indices), self.background)
+
+
+def read_against(path: Path, original: Gaussians, reference: Path) -> Gaussians:
+    """A splat in the axes of the original, which was read from `reference`, and with its filter."""
+    copy = _filtered_alike(read_splat(path), path, original, reference)
+    if (turn := find_turn(copy, original)) is None:
+        raise GsiqaError(
+            f"{path} and its reference {reference} are not the same model: however the axes are "
+            "swapped or mirrored, their Gaussians differ in place or colour. If one was moved, "
+            "rescaled or turned by another angle, undo that first."
+        )
+    if not np.array_equal(turn, TURNS[0]):
+        how = "turned" if np.linalg.det(turn) > 0 else "mirrored"
+        say_once(f"Note: {path} has other axes than {reference}. It is {how}: {described(turn)}.")
+    return transformed(copy, turn)
 
 
 def run_background(splat: Path) -> str | None:

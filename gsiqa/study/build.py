@@ -9,6 +9,7 @@ from gsiqa.datasets.codec_levels import Design
 from gsiqa.errors import GsiqaError
 from gsiqa.io.tables.names import spelling_key
 from gsiqa.runtime.progress import say
+from gsiqa.splat.paths import splat_files
 from gsiqa.study.folder import read_rows
 from gsiqa.study.own_levels import add_own, own_levels
 from gsiqa.study.scenes import SceneOptions, add_scene
@@ -30,7 +31,8 @@ def build_study(
             f"The scenes' names repeat ({', '.join(names)}). Give each its own with --scene."
         )
     for trained, options in scenes:
-        gaussians, megabytes = trained.read(), trained.splat.stat().st_size / 1e6
+        gaussians = trained.read()
+        megabytes = sum(file.stat().st_size for file in splat_files(trained.splat)) / 1e6
         say(f"{trained.name}: {len(gaussians):,} Gaussians in {megabytes:.2f} MB")
         scene = add_scene(study, trained, gaussians, options)
         if references_only:

@@ -11,7 +11,6 @@ from gsiqa.datasets.codec_levels import OWN_CODEC, TABLES, CodecLevel, Design, l
 from gsiqa.datasets.vocabulary import METHODS, our_name
 from gsiqa.errors import GsiqaError, unknown
 from gsiqa.io.files import atomic_write
-from gsiqa.io.suffixes import SPLAT_SUFFIXES
 from gsiqa.io.tables.names import simplified
 from gsiqa.media.base import Frame, Preparation
 from gsiqa.media.encode import write_png, write_x265
@@ -20,13 +19,12 @@ from gsiqa.media.opener import Opener
 from gsiqa.runtime.hardware import cores
 from gsiqa.runtime.progress import say
 from gsiqa.splat.camera import Camera
-from gsiqa.splat.camera_files import read_cameras
-from gsiqa.splat.files import read_splat
+from gsiqa.splat.paths import is_splat, splat_files
 from gsiqa.study import codec_runs
 from gsiqa.study.folder import Scene
+from gsiqa.study.join_splat import read_in_scene
 from gsiqa.study.pictures import renders_of
 from gsiqa.study.rendering import draw
-from gsiqa.study.trained_scene import check_same_world
 
 
 def _level_of(design: Design, method: str, level: str) -> tuple[str, CodecLevel]:
@@ -57,16 +55,15 @@ def join(
     """Gives the method and the level as the study spells them."""
     design = design or ("single" if scene.record.video else "grid")
     method, level = _level_of(design, method, level_name)
-    is_splat = given.suffix.lower() in SPLAT_SUFFIXES
     run = codec_runs.run_of_level(given, level)
-    size = _bytes_in(_encoded(given, run, encoded) or ([given] if is_splat else []))
+    size = _bytes_in(
+        _encoded(given, run, encoded) or (splat_files(given) if is_splat(given) else [])
+    )
     target, views = scene.target(method, level.name), None
     if scene.has(method, level):
         raise GsiqaError(f"{target} is in the study already. To replace it, delete it first.")
-    if is_splat:
-        gaussians = read_splat(given)
-        check_same_world(given, gaussians, read_cameras(scene.folder / "cameras.json"))
-        draw(gaussians, scene.cameras, scene.record.background, target)
+    if is_splat(given):
+        draw(read_in_scene(given, scene), scene.cameras, scene.record.background, target)
     elif scene.record.video:
         _copy_video(scene, given, target)
     else:

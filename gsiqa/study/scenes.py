@@ -16,6 +16,7 @@ from gsiqa.runtime.seeds import digest
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.camera_files import CameraSet
 from gsiqa.splat.gaussians import Gaussians
+from gsiqa.splat.paths import splat_files
 from gsiqa.study.folder import Scene, SceneRecord, splits_of
 from gsiqa.study.framing import ORBIT_FRAMES, Cameras, Framing
 from gsiqa.study.pictures import named_pictures
@@ -61,7 +62,7 @@ def add_scene(
     pixels += filter(None, [gaussians.antialiasing])
     record = SceneRecord(
         scene=trained.name,
-        recipe=digest(_content(trained.splat), *pixels),
+        recipe=digest(*map(_content, splat_files(trained.splat)), *pixels),
         video=options.video,
         background=background,
         views=views,
@@ -121,8 +122,8 @@ def _photos(folder: Path, cameras: Cameras, background: str) -> list[Frame]:
     return photos
 
 
-def _content(splat: Path) -> str:
-    with splat.open("rb") as file:
+def _content(path: Path) -> str:
+    with path.open("rb") as file:
         # The first release left this filter out, so its pictures must not be mixed with today's.
         filtered = b" filter_3D" in file.read(4096)
         file.seek(0)

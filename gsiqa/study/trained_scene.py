@@ -12,6 +12,7 @@ from gsiqa.splat.camera_files import CameraSet
 from gsiqa.splat.coverage import mismatch
 from gsiqa.splat.files import read_splat
 from gsiqa.splat.gaussians import Gaussians
+from gsiqa.splat.paths import is_splat, splat_name
 from gsiqa.splat.run_cameras import run_cameras
 from gsiqa.splat.training_run import TrainingRun, run_of
 
@@ -28,15 +29,15 @@ class TrainedScene:
     @classmethod
     def at(cls, path: Path, cameras: Path | None = None, name: str | None = None) -> TrainedScene:
         """A run gives its last iteration and its cameras."""
-        if path.is_dir():
+        if path.is_dir() and not is_splat(path):
             path, own_cameras = _in_run(path)
             cameras = cameras or own_cameras
         if not path.exists():
             raise GsiqaError(f"Cannot read {path}: there is no such file.")
         whole = path.absolute()
-        own_name = whole.parents[2].resolve().name if whole.match(_IN_A_RUN) else path.stem
+        own_name = whole.parents[2].resolve().name if whole.match(_IN_A_RUN) else splat_name(path)
         found, run = run_cameras(cameras, path) if cameras else (None, run_of(path))
-        return cls(name or own_name.removesuffix(".compressed"), path, found, run)
+        return cls(name or own_name, path, found, run)
 
     def read(self) -> Gaussians:
         """Refuses cameras that cannot be in its world."""

@@ -109,7 +109,7 @@ GOOD = ply(("vertex", "float", STANDARD))
         ("a.splat", ROW * 2 + ROW[:5], "cut short"),
         ("a.splat", b"", "no Gaussians"),
         ("a.splat", b"not a splat file" * 8, "not those of Gaussians"),
-        ("a.spz", ROW, r"\.ply, \.splat"),
+        ("a.obj", ROW, r"\.ply, \.splat"),
         ("a.gsvq", GOOD, "damaged"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else value,

@@ -15,7 +15,8 @@ from scipy.spatial.transform import Rotation
 from gsiqa.cli.main import main
 from gsiqa.splat.camera_json import write_cameras
 from gsiqa.splat.cfg_args import CfgArgs, training_size
-from gsiqa.splat.files import read_splat, write_ply
+from gsiqa.splat.files import read_splat, write_ply, write_splat
+from gsiqa.splat.transform import transformed
 from gsiqa.splat.render import render, to_bytes
 from gsiqa.study.viewpoints.selection import select_viewpoints
 from tests.splats import cloud, rig
@@ -204,3 +205,12 @@ def test_a_scene_made_anew_keeps_nothing_of_the_old_one():
     assert pd.read_csv("study/stimuli.csv").empty
     gsiqa("join study a.ply --scene a --method other --level 1")
     assert len(pd.read_csv("study/stimuli.csv")) == 2
+
+
+def test_a_joined_splat_is_brought_into_the_scenes_axes(capsys):
+    write_splat(Path("web.spz"), transformed(read_splat(Path("a.ply")), np.diag([1, -1, -1])))
+    gsiqa("compress a.ply --size 48 --frames 3 --references-only")
+    gsiqa("join study web.spz --scene a --method spz --level 1")
+    assert "(x, y, z) → (x, −y, −z)" in capsys.readouterr().out
+    joined, reference = (pixels(f"study/a/{part}/00001.png") for part in ("spz/1", "reference"))
+    assert abs(joined.astype(int) - reference).mean() < 1

@@ -9,7 +9,7 @@ from gsiqa.cli.arguments.values import between, picture_size
 CAMERAS = (
     "cameras.json, transforms.json, a COLMAP model, a folder that holds one, or a nerfstudio run"
 )
-SPLAT = "a .ply, .splat or .gsvq file, or the folder of a 3DGS run"
+SPLAT = "a splat (.ply, .spz, .sog, .glb, .splat, .ksplat, .pt, .gsvq), or the folder of a 3DGS run"
 DESIGNS = ("grid", "single")
 DESIGN = "grid: geometry by colour, as for images; single: a parameter at a time, as for videos"
 

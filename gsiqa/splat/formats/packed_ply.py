@@ -3,6 +3,7 @@
 import numpy as np
 
 from gsiqa.splat.formats.ply_container import columns, higher_harmonics, require
+from gsiqa.splat.formats.quaternions import with_largest
 from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.harmonics import constant_term
 
@@ -54,8 +55,4 @@ def _shares(words: np.ndarray, widths: tuple[int, ...]) -> np.ndarray:
 def _quaternions(words: np.ndarray) -> np.ndarray:
     """Two bits say which component is the largest. It follows from the other three."""
     smallest = (_shares(words, (10, 10, 10)) - 0.5) * 2**0.5
-    is_largest = np.arange(4) == (words >> 30)[:, None]
-    quaternions = np.empty((len(words), 4), np.float32)
-    quaternions[is_largest] = np.sqrt((1 - np.square(smallest).sum(axis=1)).clip(min=0))
-    quaternions[~is_largest] = smallest.ravel()
-    return quaternions
+    return with_largest(smallest, words >> 30)
