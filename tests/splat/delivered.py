@@ -110,13 +110,13 @@ def gltf(splat, nodes=({"mesh": 0},), options=(), binary=True, **changes):
 
 def ksplat(level, minor=1):
     """Three Gaussians: two in a full bucket, and one at (11, 8, 10) in a partial one."""
-    header = struct.pack("<BB2xIIIIH14xff", 0, minor, 1, 1, 3, 3, level, 0, 255).ljust(4096, b"\0")
+    header = struct.pack("<BB2xIIIIH14xff", 0, minor, 1, 1, 3, 3, level, -1, 254).ljust(4096, b"\0")
     buckets = struct.pack("<I6f", 1, 0, 0, 0, 10, 10, 10) if level else b""
     section = struct.pack(
         "<4IfH2xIIIIH", 3, 3, 2, 2 * bool(level), 4, 12, 1000, 0, bool(level), bool(level), 2
     )
     position = struct.pack("<3H", 1500, 0, 1000) if level else struct.pack("<3f", 11, 8, 10)
     shape = struct.pack("<7e" if level else "<7f", 1, 0.5, 0.25, 0, 1, 0, 0)
-    higher = struct.pack(f"<24{'feB'[level]}", *range(24))
+    higher = struct.pack(f"<24{'feB'[level]}", *(value + (level == 2) for value in range(24)))
     row = position + shape + bytes([255, 0, 51, 102]) + higher
     return header + section.ljust(1024, b"\0") + buckets + 3 * row

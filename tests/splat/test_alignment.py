@@ -61,7 +61,7 @@ def test_symmetric_models_are_turned_by_their_colours_or_not_at_all():
 
 
 def test_noise_and_floaters_leave_it_the_same_model():
-    original, rng = globe(3000, 0, pattern=1), np.random.default_rng(0)
+    original, rng = globe(3000, 0, pattern=1), np.random.default_rng(1)
     shaken = replace(original, means=original.means + rng.normal(0, 0.2, (3000, 3)))
     for copy in (shaken, Gaussians.join([original, cloud(900, 0)]), original.take(slice(1))):
         assert np.array_equal(find_turn(copy, original), np.eye(3))

@@ -56,7 +56,7 @@ def _section(
         later = full + np.searchsorted(ends, places, side="right")
         bucket = np.where(places < full * bucket_size, places // max(bucket_size, 1), later)
         means = (means / np.float32(steps or 32767) - 1) * (block / 2) + centres[bucket]
-    higher = rows["higher"].astype(np.float32)
+    higher: np.ndarray = rows["higher"].astype(np.float32)
     if level == 2:
         higher = bounds[0] + higher / 255 * (bounds[1] - bounds[0])
     rgba = rows["rgba"] / np.float32(255)
