@@ -10,13 +10,14 @@ from gsiqa.errors import GsiqaError, path_suggestion
 from gsiqa.io.file_names import FileNames
 from gsiqa.io.files import refuse_overwriting
 from gsiqa.io.render_folders import VIEWS, references_of, split_of
-from gsiqa.io.suffixes import MEDIA_SUFFIXES, SPLAT_SUFFIXES
-from gsiqa.media.sources import is_splat, kind_of
+from gsiqa.media.sources import kind_of
 from gsiqa.media.stimulus import Stimulus
 from gsiqa.scoring.renders.archive import archived_set
 from gsiqa.scoring.renders.layouts import OpenArchive, side_by_side, tool_sets
 from gsiqa.scoring.renders.run_facts import RunFacts
 from gsiqa.scoring.renders.sets import RenderSet, by_name, media_in, no_renders, paired, walk
+from gsiqa.scoring.renders.splats import paired_splats, splats_in
+from gsiqa.splat.paths import is_splat, splat_files
 
 
 @contextmanager
@@ -47,13 +48,18 @@ def found_renders(
         ]
         stimuli = (stimulus for each in sets for stimulus in each.stimuli.values())
         files = (file for s in stimuli for file in (s.path, s.reference, s.mask) if file)
-        refuse_overwriting([*given, *files, *facts.files], outputs)
+        parts = (
+            part for file in files for part in (splat_files(file) if is_splat(file) else [file])
+        )
+        refuse_overwriting([*given, *parts, *facts.files], outputs)
         yield sets
 
 
 def _is_one_stimulus(path: Path, reference: Path | None, video: bool) -> bool:
     if not path.is_dir():
         return not path.name.lower().endswith((".tar.gz", ".tgz"))
+    if is_splat(path) or (reference and is_splat(reference)):
+        return is_splat(path)
     against_video = reference is not None and reference.is_file() and kind_of(reference) == "video"
     return video or (against_video and all(kind_of(file) == "image" for file in media_in(path)))
 
@@ -61,9 +67,11 @@ def _is_one_stimulus(path: Path, reference: Path | None, video: bool) -> bool:
 def _named_outright(paths: list[Path], reference: Path | None, video: bool) -> dict[Path, Stimulus]:
     if reference is None:
         return {path: both[1] if (both := side_by_side(path)) else Stimulus(path) for path in paths}
-    if video or not paths or not reference.is_dir():
+    if video or not paths or not reference.is_dir() or is_splat(reference):
         return {path: Stimulus(path, reference) for path in paths}
-    files = by_name(reference, SPLAT_SUFFIXES if all(map(is_splat, paths)) else MEDIA_SUFFIXES)
+    if all(map(is_splat, paths)):
+        return paired_splats({path: path.parent for path in paths}, reference)
+    files = by_name(reference)
     names, pairs = FileNames(files), {}
     only_frames = all(kind_of(file) == "image" for file in files.values())
     for path in paths:
@@ -81,6 +89,11 @@ def _sets_under(path: Path, reference: Path | None, open_archive: OpenArchive) -
         if reference:
             raise GsiqaError(f"{path} holds its own references, so it takes no other.")
         return [open_archive(path)]
+    if reference and _compares_splats(path, reference):
+        if splats := [splat for splat in splats_in(path) if not splat.is_relative_to(reference)]:
+            return list(_by_folder(paired_splats(dict.fromkeys(splats, path), reference)))
+        if is_splat(reference):
+            raise GsiqaError(f"{reference} is a splat, and {path} holds none to compare with it.")
     if reference and reference.is_dir():
         return list(_by_folder(_against(path, reference)))
     if reference is None and (sets := tool_sets(path, open_archive)):
@@ -89,9 +102,16 @@ def _sets_under(path: Path, reference: Path | None, open_archive: OpenArchive) -
         # If they do not pair, a scorer that needs references says that there are none.
         with suppress(GsiqaError):
             return list(_by_folder(paired(path, beside)))
-    if not (files := [file for file in media_in(path) if file != reference]):
+    if not (files := [file for file in media_in(path) or splats_in(path) if file != reference]):
         raise no_renders(path)
     return list(_by_folder({file: Stimulus(file, reference) for file in files}))
+
+
+def _compares_splats(folder: Path, reference: Path) -> bool:
+    """Runs hold splats beside their renders, and then the renders are meant."""
+    if is_splat(reference) or not reference.is_dir():
+        return is_splat(reference)
+    return bool(splats_in(reference)) and not (media_in(folder) and media_in(reference))
 
 
 def _against(path: Path, reference: Path) -> dict[Path, Stimulus]:

@@ -11,6 +11,7 @@ from gsiqa.errors import GsiqaError, listing
 from gsiqa.io.file_names import FileNames
 from gsiqa.io.suffixes import MEDIA_SUFFIXES, UNDECODED_SUFFIXES
 from gsiqa.media.stimulus import Stimulus
+from gsiqa.splat.paths import is_splat
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,10 @@ class RenderSet:
 
 
 def walk(root: Path, seen: frozenset[Path] = frozenset()) -> Iterator[tuple[Path, list[str]]]:
-    """Each folder with its files' names. Links are followed, and hidden entries are left out."""
+    """Each folder with its files' names. Links are followed, and hidden entries are left out.
+
+    An unpacked SOG counts as a file, so that its textures are not taken for renders.
+    """
     if (real := root.resolve()) in seen:
         return
     try:
@@ -34,6 +38,7 @@ def walk(root: Path, seen: frozenset[Path] = frozenset()) -> Iterator[tuple[Path
             is_folder = {entry.name: entry.is_dir() for entry in scan if entry.name[0] != "."}
     except OSError as error:
         raise GsiqaError(f"Cannot read {root}: {error.strerror}.") from error
+    is_folder = {name: isdir and not is_splat(root / name) for name, isdir in is_folder.items()}
     names = natsorted(is_folder)
     yield root, [name for name in names if not is_folder[name]]
     for name in filter(is_folder.get, names):
