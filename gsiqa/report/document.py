@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -60,7 +61,18 @@ class Gallery:
     caption: str = ""
 
 
-type Section = Table | Plot | Gallery
+class OwnLayout(Protocol):
+    """A section that a template beside `report.html.jinja` draws, with `section` in scope."""
+
+    @property
+    def title(self) -> str: ...
+    @property
+    def caption(self) -> str: ...
+    @property
+    def template(self) -> str: ...
+
+
+type Section = Table | Plot | Gallery | OwnLayout
 
 
 @dataclass(frozen=True)
@@ -69,6 +81,8 @@ class Document:
     facts: Mapping[str, str] = field(default_factory=dict)
     notes: Sequence[str] = ()
     sections: Sequence[Section] = ()
+    conclusion: str = ""
+    """One sentence that says what was found."""
 
     def html(self) -> str:
         environment = Environment(
