@@ -12,6 +12,8 @@ from gsiqa.media.stimulus import Stimulus
 from gsiqa.runtime.progress import say
 from gsiqa.scoring.renders.sets import by_name
 from gsiqa.splat.cfg_args import cfg_args_above
+from gsiqa.splat.paths import is_splat
+from gsiqa.splat.training_run import run_of
 
 type Byte = Annotated[int, Field(strict=True, ge=0, le=255)]
 
@@ -38,6 +40,11 @@ class RunFacts:
 
     def added_to(self, stimulus: Stimulus) -> Stimulus:
         path = stimulus.path
+        if is_splat(path):
+            runs = (run_of(splat) for splat in (stimulus.reference, path) if splat)
+            return replace(
+                stimulus, background=next(filter(None, (r.background for r in runs)), None)
+            )
         color = next(filter(_is_predictions, (path, *path.parents)), None)
         folder = color or (path if path.is_dir() else path.parent)
         if folder not in self._backgrounds:
