@@ -3,9 +3,10 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from jaxtyping import Float
@@ -22,6 +23,8 @@ type Scores = dict[str, float]
 """`score`, and any parts of it."""
 type Outcome = Scores | GsiqaError
 
+WHO_HAS_MAPS = "splatqa, SSIM, LPIPS and DISTS do."
+
 
 @dataclass(frozen=True)
 class ScorerInfo:
@@ -35,11 +38,19 @@ class ScorerInfo:
 class QualityMap:
     frame: Frame
     scores: Float[np.ndarray, "rows columns"]
-    """Each cell's, on the labels' scale. For an image their mean is its score."""
+    """Each cell's, on the scorer's scale. For an image their mean is its score."""
     cell: int
     """The side of a cell in pixels. The last row and column may be narrower."""
     loss: Float[np.ndarray, "rows columns"]
-    """0 where a cell scores as the best training label did, 1 as the worst."""
+    """0 where a cell is flawless or as the best training label, 1 where it is as the worst."""
+
+
+class Mapped(dict[str, float]):
+    """Scores, with the map that the same pass gave."""
+
+    def __init__(self, scores: Scores, found: QualityMap) -> None:
+        super().__init__(scores)
+        self.map = found
 
 
 class Scorer(ABC):
@@ -64,7 +75,11 @@ class Scorer(ABC):
     identity: str
     """Changes with whatever changes a score, so that a resumed job never mixes two scorers."""
     seen: Seen | None = None
+    lasting = False
+    """Whether `identity` is so complete that finished scores may be kept for later jobs."""
     has_maps = False
+    adds_maps = False
+    """Set on a copy of a scorer that has maps. Its scores are then `Mapped`."""
     shares_decoding = True
     """False if it opens files in other processes."""
 
@@ -106,8 +121,18 @@ class Scorer(ABC):
         return self.of_media(*self.opened(media, reference, video))
 
     def quality_map(self, media: Any, reference: Any = None, *, video: bool = False) -> QualityMap:
-        """Where a picture, or the middle frame of a video, loses score. Takes what a call takes."""
-        raise GsiqaError(f"{self.info.name} gives no quality map. A splatqa checkpoint does.")
+        """Where a picture, or one frame of a video, loses score. Takes what a call takes."""
+        if not self.has_maps:
+            raise GsiqaError(f"{self.info.name} gives no quality map. {WHO_HAS_MAPS}")
+        found = self.mapping().of_media(*self.opened(media, reference, video))
+        assert isinstance(found, Mapped)
+        return found.map
+
+    def mapping(self) -> Self:
+        """The same scorer, but with `adds_maps` if it has any."""
+        twin = copy(self)
+        twin.adds_maps = self.has_maps
+        return twin
 
     def opened(
         self, media: Any, reference: Any = None, video: bool = False

@@ -44,6 +44,11 @@ class FrameScorer(Scorer):
     frames: int | None = None
     """The most frames of a video to look at, evenly spread. None is all."""
 
+    @property
+    def kin(self) -> object:
+        """The same for scorers that can share a pass."""
+        return self.device, self.opener.identity
+
     @abstractmethod
     def tally(self) -> Any:
         """Where one stimulus's frames are added up."""

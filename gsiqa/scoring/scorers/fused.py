@@ -1,6 +1,6 @@
 """A saved fusion as a scorer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gsiqa.analysis.fusion import Fusion
 from gsiqa.datasets.seen import Seen
@@ -26,11 +26,17 @@ class FusedScorer(Scorer):
     def of_media(self, media: Media, reference: Media | None) -> Scores:
         return self._fused([member.of_media(media, reference) for member in self.members])
 
-    def combined(self, outcomes: Sequence[Outcome]) -> Outcome:
-        """From its members' outcomes, in their order."""
+    def combined(self, found: Mapping[Scorer, Outcome]) -> Outcome:
+        outcomes = [found[member] for member in self.members]
         faults = [outcome for outcome in outcomes if isinstance(outcome, GsiqaError)]
         return faults[0] if faults else self._fused([o for o in outcomes if isinstance(o, dict)])
 
     def _fused(self, scores: Sequence[Scores]) -> Scores:
         named = zip(self.fusion.metrics, scores, strict=True)
         return {"score": self.fusion.apply({name: each["score"] for name, each in named})}
+
+
+def working_scorers(scorers: Sequence[Scorer]) -> list[Scorer]:
+    """Each once, with a fusion's members in its place."""
+    members = (s.members if isinstance(s, FusedScorer) else [s] for s in scorers)
+    return list(dict.fromkeys(scorer for group in members for scorer in group))

@@ -16,7 +16,7 @@ from gsiqa.media.stimulus import Stimulus
 from gsiqa.runtime.hardware import cores
 from gsiqa.scoring.scorers.base import Outcome, Scorer
 from gsiqa.scoring.scorers.frames import FrameScorer, Reference, in_one_pass
-from gsiqa.scoring.scorers.fused import FusedScorer
+from gsiqa.scoring.scorers.fused import FusedScorer, working_scorers
 
 AT_ONCE = 8
 """Renders of one reference that go through its frames together."""
@@ -27,8 +27,7 @@ type Decode = Callable[[Path], Pixels]
 
 def outcomes(scorers: Sequence[Scorer], stimuli: Sequence[Stimulus]) -> Iterator[list[Outcome]]:
     """For each stimulus, each scorer's. Neighbours with one reference share its features."""
-    members = (s.members if isinstance(s, FusedScorer) else [s] for s in scorers)
-    working = list(dict.fromkeys(scorer for group in members for scorer in group))
+    working = working_scorers(scorers)
     comparing = any(scorer.info.needs_reference for scorer in working)
     ahead = min(2 * cores(), 2 * AT_ONCE) * any(scorer.shares_decoding for scorer in working)
     with prefetching(cores(), capacity=3 * (ahead + AT_ONCE)) as start_decoding:
@@ -39,10 +38,7 @@ def outcomes(scorers: Sequence[Scorer], stimuli: Sequence[Stimulus]) -> Iterator
                     if path and kind_of(path) == "image":
                         start_decoding(path)
             row = {scorer: found for stream in streams for scorer, found in next(stream).items()}
-            yield [
-                s.combined([row[m] for m in s.members]) if isinstance(s, FusedScorer) else row[s]
-                for s in scorers
-            ]
+            yield [s.combined(row) if isinstance(s, FusedScorer) else row[s] for s in scorers]
 
 
 def _streams(
@@ -52,7 +48,7 @@ def _streams(
     streams = []
     for scorer in scorers:
         if isinstance(scorer, FrameScorer):
-            together.setdefault((scorer.device, scorer.opener.identity), []).append(scorer)
+            together.setdefault(scorer.kin, []).append(scorer)
         else:
             streams.append(_alone(scorer, stimuli, decode))
     return [*streams, *(_frame_by_frame(each, stimuli, decode) for each in together.values())]
