@@ -82,9 +82,9 @@ class ClipText(_Tower):
     def forward(
         self, tokens: Int[Tensor, "prompts tokens"], context: Tensor | float = 0.0
     ) -> Float[Tensor, "prompts joint"]:
-        """Unit vectors. `context` is added to the tokens' embeddings."""
+        """Unit vectors. `context` is added to the tokens' embeddings, in units of their spread."""
         x = self.token_embedding(torch.searchsorted(self.known, tokens))
-        x = x + self.positions[: tokens.shape[1]] + context
+        x = x + context * x.detach().std() + self.positions[: tokens.shape[1]]
         for layer in self.layers:
             x = layer(x)
         # The end of a prompt has the highest token.

@@ -59,7 +59,7 @@ class Liqe(nn.Module):
         # CLIP has no word for what a column rates, so each further score learns its own shift of
         # the prompts' tokens, as in CoOp (Zhou et al., 2022).
         shape = (len(further_scores), 1, tokens.shape[1], TEXT_WIDTH)
-        self.contexts = nn.Parameter(0.02 * torch.randn(shape)) if further_scores else None
+        self.contexts = nn.Parameter(torch.randn(shape)) if further_scores else None
         self.meanings: Tensor | None
         self.register_buffer("meanings", None, persistent=False)
 
