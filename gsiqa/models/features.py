@@ -38,7 +38,7 @@ class Extractor:
         assert isinstance(self.sampler, VideoSampler)
         shape = (4, 96, 128, 6 if self.sampler.uses_reference else 3)
         probe = InMemory(list(generator_for("probe").integers(256, size=shape, dtype=np.uint8)))
-        _, features = self.sampler.sample_with_features(probe, [], self)
+        _, features = self.sampler.sample_with_features(probe, [], self._features)
         content = hashlib.sha256(b"" if features is None else features.tobytes())
         for tensor in self.frozen.state_dict().values():
             content.update(tensor.cpu().flatten().view(torch.uint8).numpy())
@@ -48,8 +48,11 @@ class Extractor:
     def _fast(self) -> nn.Module:
         return for_scoring(self.frozen)
 
-    @torch.no_grad()
     def __call__(self, pixels: np.ndarray) -> np.ndarray:
+        return self._features(pixels)
+
+    @torch.no_grad()
+    def _features(self, pixels: np.ndarray) -> np.ndarray:
         inputs = self.sampler.normalise("features", torch.from_numpy(pixels).to(self.device))
         with autocast(self.precision, self.device):
             return self._fast(inputs).float().cpu().numpy()

@@ -27,9 +27,6 @@ class Schedule:
     repeats: int
     rows: int
 
-    def draws(self, epoch: int) -> range:
-        return range(epoch * self.repeats, (epoch + 1) * self.repeats)
-
     def rngs(self, stream: str, epoch: int) -> list[Rng]:
         """One for each of a row's samples in this epoch."""
         first = epoch * self.repeats

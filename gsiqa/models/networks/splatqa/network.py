@@ -83,9 +83,7 @@ class SplatQa(nn.Module):
             held = self.evenness * uneven + self.ridge * self.reading.square().sum()
             held = held * (1 + (self.caution - 1) * has_reference[:, 0])
             penalty = held + self.prior * self.log_gains.square().mean(0).sum()
-        parts = dict(zip(self.further_scores, scores.unbind(1)[1:], strict=True))
-        output = Output.from_columns(scores, self.further_scores, for_loss={"penalty": penalty})
-        return Output(output.score, parts, output.for_loss, output.further)
+        return Output.from_columns(scores, self.further_scores, for_loss={"penalty": penalty})
 
     def quality_map(self, frames: Clips) -> Float[Tensor, "clips time rows columns"]:
         """Each cell's score. Their mean is the clip's."""
