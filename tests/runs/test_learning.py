@@ -1,7 +1,7 @@
 """Every paper's network learns, from random weights, two scores that have separate causes.
 
-Noise that dims the green sets `mos`, and a red tint sets `color`, on scales far apart. Weights that have not learned
-give both scores by chance or alike, so neither can pass for the other.
+Noise that dims the green sets `mos`, and a red tint sets `color`, on scales far apart. Two outputs
+that have learned alike correlate with each by 0.71 at best, so neither can pass for the other.
 """
 
 import numpy as np
