@@ -1,52 +1,53 @@
-"""The `gsiqa` command. A subcommand's module is imported only when it runs."""
+"""The `gsiqa` command."""
 
-import argparse
-from collections.abc import Iterable, Sequence
+import inspect
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
-from gsiqa.cli.arguments import models, scoring, study, verdicts
-from gsiqa.cli.arguments.parser import SuggestingParser
+from gsiqa.cli.commands import COMMANDS
 from gsiqa.cli.console import one_message
-from gsiqa.runtime.process import prepare_process
+from gsiqa.cli.parser import SuggestingParser, parse
 lazy from gsiqa.io.run_files import protect
+lazy from gsiqa.runtime.process import prepare_process
 
-WRITTEN = {"out", "report", "save", "predictions"}
+WRITTEN = ("out", "report", "save", "predictions")
 """The options that name a file to write."""
 
 
-def parser() -> argparse.ArgumentParser:
-    root = SuggestingParser(
+def main(arguments: Sequence[str] | None = None) -> None:
+    name, *words = (sys.argv[1:] if arguments is None else arguments) or ["--"]
+    if name not in COMMANDS:
+        _overview().parse_args([name])  # exits, with the help or an error
+    run = command(name)
+    positional, options = parse(name, run, words)
+    prepare_process()
+    with one_message():
+        read = [*positional, *(options[key] for key in options.keys() - WRITTEN)]
+        protect(_paths(read), _paths(map(options.get, WRITTEN)))
+        run(*positional, **options)
+
+
+def command(name: str) -> Callable[..., None]:
+    return import_module(f"gsiqa.cli.commands.{name.replace('-', '_')}").run
+
+
+def _overview() -> SuggestingParser:
+    parser = SuggestingParser(
         prog="gsiqa",
         description="Quality models for 3D Gaussian Splatting. To train or evaluate one, "
         "use gsiqa-train and gsiqa-eval.",
     )
-    commands = root.add_subparsers(required=True, metavar="COMMAND")
-
-    def command(name: str, module: str, summary: str) -> argparse.ArgumentParser:
-        added = commands.add_parser(name, help=summary, description=summary)
-        added.set_defaults(module=module)
-        return added
-
-    for group in (scoring, verdicts, study, models):
-        group.add(command)
-    return root
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in COMMANDS:
+        commands.add_parser(name, help=(inspect.getdoc(command(name)) or "").partition("\n")[0])
+    return parser
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    options = vars(parser().parse_args(arguments))
-    prepare_process()
-    with one_message():
-        _protect_inputs(options)
-        import_module(f"gsiqa.cli.commands.{options.pop('module')}").run(**options)
-
-
-def _protect_inputs(options: dict[str, Any]) -> None:
-
-    def paths(names: Iterable[str]) -> list[Path]:
-        values = (options[name] for name in names)
-        flat = (each for value in values for each in (value if type(value) is list else [value]))
-        return [Path(each) for each in flat if isinstance(each, str | Path)]
-
-    protect(paths(options.keys() - WRITTEN), paths(options.keys() & WRITTEN))
+def _paths(values: Iterable[object]) -> Iterator[Path]:
+    for value in values:
+        if isinstance(value, list):
+            yield from _paths(value)
+        elif isinstance(value, str | Path):
+            yield Path(value)

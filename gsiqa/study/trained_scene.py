@@ -5,7 +5,7 @@ from pathlib import Path
 
 from natsort import natsorted
 
-from gsiqa.errors import GsiqaError
+from gsiqa.errors import GsiqaError, path_suggestion
 from gsiqa.io.colours import colour_of
 from gsiqa.splat import nerfstudio
 from gsiqa.splat.camera_files import CameraSet
@@ -33,7 +33,7 @@ class TrainedScene:
             path, own_cameras = _in_run(path)
             cameras = cameras or own_cameras
         if not path.exists():
-            raise GsiqaError(f"Cannot read {path}: there is no such file.")
+            raise GsiqaError(f"Cannot read {path}: there is no such file.{path_suggestion(path)}")
         whole = path.absolute()
         own_name = whole.parents[2].resolve().name if whole.match(_IN_A_RUN) else splat_name(path)
         found, run = run_cameras(cameras, path) if cameras else (None, run_of(path))

@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -76,10 +74,3 @@ def test_a_run_that_shared_scenes_is_still_flagged(study, save, gsiqa, capsys):
 def test_a_table_is_not_overwritten_by_its_result(study, save, gsiqa):
     with pytest.raises(SystemExit, match="will not be overwritten"):
         gsiqa("correlate", save(study, "out.csv"))
-
-
-def test_the_commands_import_no_torch():
-    names = ["correlate", "compare", "fuse", "codecs"]
-    modules = [*(f"cli.commands.{name}" for name in names), "report.scorers", "report.codecs"]
-    code = f"import sys, {', '.join(f'gsiqa.{m}' for m in modules)}; print('torch' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

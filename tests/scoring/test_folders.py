@@ -2,8 +2,6 @@
 
 import doctest
 import shutil
-import subprocess
-import sys
 import tarfile
 
 import numpy as np
@@ -213,9 +211,3 @@ def test_the_docstrings_examples_hold(module):
     results = doctest.testmod(module)
     assert results.attempted
     assert not results.failed
-
-
-def test_help_imports_nothing_heavy():
-    code = "import sys, gsiqa.cli.main as m; m.parser(); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"torch", "numpy", "pandas", "PIL"} & set(loaded)

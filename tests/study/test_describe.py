@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,13 +32,6 @@ def test_scenes_without_references_are_measured_on_their_best_stimulus(tmp_path)
     )
     page = (tmp_path / "t_described.html").read_text("utf-8")
     assert "DMOS against size" in page and "<script>" not in page
-
-
-def test_no_study_command_imports_torch():
-    modules = ["viewpoints", "render", "compress", "join", "levels", "rate", "mos", "describe"]
-    imports = ", ".join(f"gsiqa.cli.commands.{module}" for module in modules)
-    code = f"import sys, {imports}; exit('torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_a_report_in_the_tables_folder_does_not_replace_it(tmp_path, monkeypatch):

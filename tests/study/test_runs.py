@@ -16,8 +16,8 @@ from gsiqa.cli.main import main
 from gsiqa.splat.camera_json import write_cameras
 from gsiqa.splat.cfg_args import CfgArgs, training_size
 from gsiqa.splat.files import read_splat, write_ply, write_splat
-from gsiqa.splat.transform import transformed
 from gsiqa.splat.render import render, to_bytes
+from gsiqa.splat.transform import transformed
 from gsiqa.study.viewpoints.selection import select_viewpoints
 from tests.splats import cloud, rig
 

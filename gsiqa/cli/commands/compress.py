@@ -1,42 +1,76 @@
 """`gsiqa compress`."""
 
 from pathlib import Path
+from typing import Annotated, Unpack
 
-from gsiqa.datasets.codec_levels import Design
-from gsiqa.io.tables.write import as_text
-from gsiqa.study import TABLE
-from gsiqa.study.build import build_study, one_for_each
-from gsiqa.study.folder import read_rows
-from gsiqa.study.framing import Framing
-from gsiqa.study.scenes import SceneOptions
-from gsiqa.study.trained_scene import TrainedScene
+from gsiqa.cli.options import (
+    Cameras,
+    Colour,
+    Every,
+    File,
+    Folder,
+    FramingOptions,
+    HeldOut,
+    OutFolder,
+    Seed,
+    Splat,
+    StudyDesign,
+)
+from gsiqa.cli.parser import Several
+from gsiqa.cli.values import between
+lazy from gsiqa.io.tables.write import as_text
+lazy from gsiqa.study import TABLE
+lazy from gsiqa.study.build import build_study, one_for_each
+lazy from gsiqa.study.folder import read_rows
+lazy from gsiqa.study.framing import Framing
+lazy from gsiqa.study.scenes import SceneOptions
+lazy from gsiqa.study.trained_scene import TrainedScene
+
+type Codes = Annotated[int, between(int, 1, 8192)]
 
 
 def run(
-    splats: list[Path],
-    out: Path,
-    design: Design | None,
-    video: bool,
-    trajectory: bool,
-    scene: list[str] | None,
-    cameras: list[Path] | None,
-    views: list[Path] | None,
-    held_out: list[Path] | None,
-    photos: list[Path] | None,
-    every: int | None,
-    references_only: bool,
-    prune: list[float] | None,
-    shape_codes: list[int] | None,
-    color_codes: list[int] | None,
-    background: str | None,
-    seed: int,
-    size: tuple[int, int | None] | None,
-    frames: int | None,
-    up: str | None,
-    elevation: float | None,
-    distance: float | None,
+    splats: Several[Splat],
+    /,
+    *,
+    out: OutFolder = Path("study"),
+    video: bool = False,
+    trajectory: bool = False,
+    design: StudyDesign | None = None,
+    references_only: bool = False,
+    scene: Several[str] | None = None,
+    cameras: Several[Cameras] | None = None,
+    views: Several[File] | None = None,
+    photos: Several[Folder] | None = None,
+    held_out: Several[HeldOut] | None = None,
+    every: Every = None,
+    prune: Several[Annotated[float, between(float, 0, 0.999, "SHARE")]] | None = None,
+    shape_codes: Several[Codes] | None = None,
+    color_codes: Several[Codes] | None = None,
+    background: Colour | None = None,
+    seed: Seed = 0,
+    **options: Unpack[FramingOptions],
 ) -> None:
-    framing, video = Framing(size, frames, up, elevation, distance), video or trajectory
+    """Make a study's stimuli from trained splats.
+
+    --scene, --cameras, --views, --photos and --held-out take one value for each splat. Levels go
+    from the worst to the best, and `gsiqa levels` shows the defaults.
+
+    Args:
+        out: The study's folder.
+        video: Orbits, and not still pictures.
+        trajectory: Videos that follow the cameras.
+        references_only: For a study of other codecs alone.
+        scene: Default: the file's or run's name.
+        views: Default: as `gsiqa viewpoints` chooses.
+        photos: Use photographs as the references.
+        prune: Each level's share of Gaussians removed.
+        shape_codes: Each level's size of the codebook of shapes.
+        color_codes: Each level's size of the codebook of colours.
+        background: Default: the run's, or black.
+        **options: framing
+    """
+    framing, video = Framing(**options), video or trajectory
     scenes = [
         (
             TrainedScene.at(splat, own_cameras, name),

@@ -1,29 +1,37 @@
 """`gsiqa describe`."""
 
-from pathlib import Path
-
-from gsiqa.datasets.stimuli import StimulusTable
-from gsiqa.io.run_files import protect
-from gsiqa.io.tables.typeset import write_table
-from gsiqa.io.tables.write import as_text
-from gsiqa.media.opener import Opener
-from gsiqa.report.study import describe
+from gsiqa.cli.options import Background, Out, Report, Roles, Root, Sheet, TableIn
+lazy from gsiqa.datasets.stimuli import StimulusTable
+lazy from gsiqa.io.run_files import protect
+lazy from gsiqa.io.tables.typeset import write_table
+lazy from gsiqa.io.tables.write import as_text
+lazy from gsiqa.media.opener import Opener
+lazy from gsiqa.report.study import describe
 
 
 def run(
-    table: Path,
-    root: str | None,
-    columns: list[tuple[str, str]],
-    sheet: str | None,
-    background: str | None,
-    out: list[Path],
-    report: Path | None,
+    table: TableIn,
+    /,
+    *,
+    root: Root = None,
+    column: Roles = (),
+    sheet: Sheet = None,
+    background: Background = None,
+    out: Out = (),
+    report: Report = (),
 ) -> None:
-    manifest = StimulusTable.read(table, root, columns, sheet).manifest()
-    report = report or table.with_name(f"{table.stem}_described.html")
-    protect([table], [*out, report])
+    """Show how varied a study's scenes and labels are.
+
+    Args:
+        table: Stimuli, rated or not.
+        report: A page (.html), or a folder for it and its figures. Default: beside the table.
+    """
+    manifest = StimulusTable.read(table, root, column, sheet).manifest()
+    report = report or [table.with_name(f"{table.stem}_described.html")]
+    protect([table], [*out, *report])
     scenes, document = describe(manifest, Opener(background=background))
     print(as_text(scenes), *(f"Note: {note}" for note in document.notes), sep="\n")
-    print(f"Report: {document.write(report, taken=[table, *out])}")
+    for path in report:
+        print(f"Report: {document.write(path, taken=[table, *out])}")
     for path in out:
         write_table(path, scenes)

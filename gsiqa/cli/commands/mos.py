@@ -1,35 +1,61 @@
 """`gsiqa mos`."""
 
-import re
 from pathlib import Path
+from typing import Annotated, Literal
 
-from gsiqa.io.tables.typeset import counted, write_table
-from gsiqa.io.tables.write import as_text
-from gsiqa.study.mos import ScreenOn, opinions, protect_votes
-from gsiqa.study.votes.one_table import SameName, VoteReading
-from gsiqa.study.votes.reliability import SPLITS, split_half_reliability
-from gsiqa.study.votes.screening import Screening
+from gsiqa.cli.options import (
+    Out,
+    Regex,
+    Roles,
+    Root,
+    Seed,
+    Sheet,
+    TableIn,
+)
+from gsiqa.cli.parser import Several, option
+lazy from gsiqa.io.tables.typeset import counted, write_table
+lazy from gsiqa.io.tables.write import as_text
+lazy from gsiqa.study.mos import opinions, protect_votes
+lazy from gsiqa.study.votes.one_table import VoteReading
+lazy from gsiqa.study.votes.reliability import SPLITS, split_half_reliability
 
 MOST_SHOWN = 20
 
 
 def run(
-    votes: list[Path],
-    table: Path | None,
-    root: str | None,
-    screening: Screening,
-    screen_on: ScreenOn,
-    references: re.Pattern[str] | None,
-    raters: re.Pattern[str] | None,
-    scale: list[float] | None,
-    same_name: SameName,
-    columns: list[tuple[str, str]],
-    sheet: str | None,
-    seed: int,
-    out: list[Path],
+    votes: Several[Annotated[Path, option("VOTES")]],
+    /,
+    *,
+    table: TableIn | None = None,
+    screening: Literal["bt500", "sureal", "none"] = "bt500",
+    screen_on: Literal["votes", "z"] = "votes",
+    references: Regex | None = None,
+    raters: Regex | None = None,
+    same_name: Literal["refuse", "average", "separate"] = "refuse",
+    scale: Annotated[
+        list[float] | None, option(type=float, nargs=2, metavar=("LOW", "HIGH"))
+    ] = None,
+    seed: Seed = 0,
+    root: Root = None,
+    column: Roles = (),
+    sheet: Sheet = None,
+    out: Out = (),
 ) -> None:
+    """Screen raters, and turn votes into a label table.
+
+    Args:
+        votes: A table, or the folder of `gsiqa rate`.
+        table: The rated table, whose columns are added.
+        screening: With the sample deviation, or with the population's as in sureal.
+        screen_on: The votes, or each rater's z-scores.
+        references: Finds each scene's rated reference.
+        raters: The raters' headers or names.
+        same_name: If one name rates one stimulus in two files: as one person, or as two.
+        scale: Refuse votes outside it.
+        column: Such as id=Clip, rater=Who or vote=Mark.
+    """
     protect_votes(votes, table, out)
-    reading = VoteReading(columns, raters, scale, sheet, same_name)
+    reading = VoteReading(column, raters, scale, sheet, same_name)
     found = opinions(votes, reading, table, root, screening, screen_on, references)
     for path in out:
         write_table(path, found.labels(path.parent))

@@ -1,33 +1,51 @@
 """`gsiqa rate`."""
 
 import shlex
-from pathlib import Path
+from typing import Annotated
 
-from gsiqa.datasets.stimuli import StimulusTable
-from gsiqa.io.tables.typeset import counted
-from gsiqa.media.opener import Opener
-from gsiqa.study.rating.start import RatingDesign, rating_test
+from gsiqa.cli.options import Background, Folder, Roles, Root, Seed, Sheet, TableIn
+from gsiqa.cli.parser import Several, option
+from gsiqa.cli.values import between
+lazy from gsiqa.datasets.stimuli import StimulusTable
+lazy from gsiqa.io.tables.typeset import counted
+lazy from gsiqa.media.opener import Opener
+lazy from gsiqa.study.rating.start import RatingDesign, rating_test
 
 SCREENS = ((1920, 1080), (2560, 1440), (3840, 2160))
 
 
 def run(
-    table: Path,
-    root: str | None,
-    columns: list[tuple[str, str]],
-    sheet: str | None,
-    votes: Path | None,
-    practice: int,
-    practice_table: Path | None,
-    hidden_references: bool,
-    group_size: int | None,
-    groups: list[int] | None,
-    background: str | None,
-    port: int,
-    seed: int,
+    table: TableIn,
+    /,
+    *,
+    votes: Folder | None = None,
+    practice: Annotated[int, between(int, 0, 100), option(rivals="practice")] = 5,
+    practice_table: Annotated[TableIn | None, option(rivals="practice")] = None,
+    hidden_references: bool = False,
+    group_size: Annotated[int, between(int, 1, 10_000)] | None = None,
+    groups: Several[Annotated[int, between(int, 1, 10**6)]] | None = None,
+    background: Background = None,
+    port: Annotated[int, between(int, 0, 65535)] = 8765,
+    seed: Seed = 0,
+    root: Root = None,
+    column: Roles = (),
+    sheet: Sheet = None,
 ) -> None:
+    """Serve a rating test to a browser on this machine.
+
+    Args:
+        table: Stimuli and their references.
+        votes: Default: votes, beside the table.
+        practice: How many items to practise on.
+        practice_table: Practise on these.
+        hidden_references: Have each reference rated too, for DMOS.
+        group_size: Default: half an hour's items.
+        groups: Serve only these.
+        port: 0 for any.
+        column: Such as reference=Original.
+    """
     stimuli, folder = (
-        StimulusTable.read(table, root, columns, sheet),
+        StimulusTable.read(table, root, column, sheet),
         votes or table.parent / "votes",
     )
     examples = StimulusTable.read(practice_table) if practice_table else practice

@@ -2,22 +2,25 @@
 
 import re
 from argparse import ArgumentTypeError
-from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+from gsiqa.cli.parser import option
 from gsiqa.errors import GsiqaError
 from gsiqa.io.tables.endings import table_path
 
 MAX_SIDE = 8192
 
 
-def between(kind: type[int] | type[float], low: float, high: float) -> Callable[[str], float]:
+def between(
+    kind: type[int] | type[float], low: float, high: float, metavar: str = "N"
+) -> frozendict[str, Any]:
     def number(text: str) -> float:
         if not low <= (value := kind(text)) <= high:
             raise ArgumentTypeError(f"{text} is not from {low:,} to {high:,}")
         return value
 
-    return number
+    return option(metavar, type=number)
 
 
 def picture_size(text: str) -> tuple[int, int | None]:
