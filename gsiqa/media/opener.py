@@ -19,10 +19,11 @@ from gsiqa.media.lost_tags import Tags, matched_tags
 from gsiqa.media.paired import Paired
 from gsiqa.media.reading import Prepared, Reading
 from gsiqa.media.side_by_side import reference_and_render
-from gsiqa.media.sources import is_splat, is_video_file, kind_of, may_be_transparent
+from gsiqa.media.sources import is_video_file, kind_of, may_be_transparent
 from gsiqa.media.stimulus import Stimulus
 from gsiqa.media.video import DecordVideo, PyAvVideo
 from gsiqa.runtime.seeds import digest
+from gsiqa.splat.paths import is_splat, splat_files
 from gsiqa.splat.training_run import run_of
 lazy from gsiqa.splat.views import SplatViews
 
@@ -64,7 +65,8 @@ class Opener:
         stimulus = _as_stimulus(stimulus)
         files = list(filter(None, (stimulus.path, stimulus.reference, stimulus.mask)))
         runs = [run_of(file) for file in files if is_splat(file)]
-        return digest(self.identity, stimulus, *map(fingerprint, files), *runs)
+        parts = [part for file in files for part in splat_files(file)]
+        return digest(self.identity, stimulus, *map(fingerprint, parts), *runs)
 
     def open(self, stimulus: Stimulus | Path) -> Media:
         """A render to be seen on its own."""

@@ -2,21 +2,18 @@
 
 from pathlib import Path
 
-from gsiqa.io.suffixes import SPLAT_SUFFIXES, VIDEO_SUFFIXES
+from gsiqa.io.suffixes import VIDEO_SUFFIXES
 from gsiqa.media.background import PROBED_FRAMES
 from gsiqa.media.base import InMemory, Kind, evenly_spread
 from gsiqa.media.frame_folder import FrameFolder
 from gsiqa.media.image import opened_image
 from gsiqa.media.video_index import read_index
+from gsiqa.splat.paths import is_splat
 
 
 def kind_of(path: Path) -> Kind:
     """A splat counts as a video: it is seen from an orbit."""
     return "video" if is_video_file(path) or path.is_dir() or is_splat(path) else "image"
-
-
-def is_splat(path: Path) -> bool:
-    return path.suffix.lower() in SPLAT_SUFFIXES and not path.is_dir()
 
 
 def is_video_file(source: Path | InMemory) -> bool:

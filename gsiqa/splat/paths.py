@@ -39,7 +39,10 @@ def splat_name(path: Path) -> str:
 
 
 def splat_files(path: Path) -> list[Path]:
-    """What its size counts, and what must be watched for changes. All levels of detail count."""
+    """What its size counts, and what must be watched for changes. Any other path gives itself.
+
+    All levels of detail count.
+    """
     if shard := re.fullmatch(r"(ckpt_\d+_rank)\d+\.pt", path.name):
         # On several GPUs, each of gsplat's ranks saves its share of the Gaussians.
         ranks = path.parent.glob(f"{shard[1]}*.pt")

@@ -33,7 +33,7 @@ class SplatViews:
         background: str | None = None,
         views: int | None = None,
     ) -> None:
-        self.background = colour_of(background or run_background(framed_on or path) or "black")
+        self.background = colour_of(background or run_of(framed_on or path).background or "black")
         if framed_on is None or framed_on == path:
             frame = self.gaussians = read_splat(path)
         else:
@@ -63,10 +63,6 @@ def read_against(path: Path, original: Gaussians, reference: Path) -> Gaussians:
         how = "turned" if np.linalg.det(turn) > 0 else "mirrored"
         say_once(f"Note: {path} has other axes than {reference}. It is {how}: {described(turn)}.")
     return transformed(copy, turn)
-
-
-def run_background(splat: Path) -> str | None:
-    return run_of(splat).background
 
 
 def pictures(

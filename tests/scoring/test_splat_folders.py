@@ -1,6 +1,7 @@
 import pytest
 
 from gsiqa.errors import GsiqaError
+from gsiqa.media.opener import Opener
 from gsiqa.scoring.renders.find import found_renders
 from tests.splat.delivered import sog_files
 
@@ -32,6 +33,11 @@ def test_a_folder_of_splats_is_paired_by_name_or_with_one_reference(pairs):
         pairs("other", "full")
 
 
-def test_an_unpacked_sog_is_one_splat(pairs):
+def test_an_unpacked_sog_is_one_splat(pairs, tmp_path):
+    index = tmp_path / "web/b/meta.json"
+    assert len(Opener(views=3).open(index.parent)) == 3
+    key = Opener().key(index)
+    index.with_name("sh0.webp").write_bytes(b"changed")
+    assert Opener().key(index) != key
     assert pairs("web/b/meta.json", "full") == {"web/b/meta.json": "full/b.ply"}
     assert pairs("full", "web/b") == {"full/a.ply": "web/b", "full/b.ply": "web/b"}

@@ -48,9 +48,7 @@ def found_renders(
         ]
         stimuli = (stimulus for each in sets for stimulus in each.stimuli.values())
         files = (file for s in stimuli for file in (s.path, s.reference, s.mask) if file)
-        parts = (
-            part for file in files for part in (splat_files(file) if is_splat(file) else [file])
-        )
+        parts = (part for file in files for part in splat_files(file))
         refuse_overwriting([*given, *parts, *facts.files], outputs)
         yield sets
 

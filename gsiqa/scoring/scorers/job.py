@@ -12,12 +12,13 @@ from gsiqa.errors import GsiqaError, listing
 from gsiqa.manifest import Stimulus
 from gsiqa.media.extent import extent_of
 from gsiqa.media.opener import Opener
-from gsiqa.media.sources import is_splat, kind_of
+from gsiqa.media.sources import kind_of
 from gsiqa.runtime.progress import progress, say
 from gsiqa.runtime.seeds import digest
 from gsiqa.scoring.scorers.base import Outcome, Scorer
 from gsiqa.scoring.scorers.journal import Journal
 from gsiqa.scoring.scorers.outcomes import outcomes
+from gsiqa.splat.paths import is_splat
 
 type Result = dict[str, Any]
 """One scorer's scores for one stimulus, or `{"score": nan, "error": reason}`."""
