@@ -17,7 +17,7 @@ from gsiqa.report.published import PRINTED, PrintedTable
 from gsiqa.runs import data
 from gsiqa.runs.config import Config, key_of, model_names
 from gsiqa.runs.reproduce_results import outcome_of
-from gsiqa.runs.reproduce_row import Row
+from gsiqa.runs.reproduce_row import RowRuns
 from gsiqa.runs.results import notes_on
 from gsiqa.runtime.cluster import launched_by_cluster
 from gsiqa.runtime.progress import say
@@ -98,18 +98,18 @@ def _named(printed: PrintedTable, scorers: Sequence[str]) -> dict[str, str]:
 
 def _rows(
     printed: PrintedTable, out: Path, source: list[str], kind: Kind, named: Mapping[str, str]
-) -> dict[str, Row]:
+) -> dict[str, RowRuns]:
     """Those that have a model or a scorer: its own, one named now, or one named before."""
     rows = {}
     for name in printed.rows:
         folder, trained = out / "runs" / name, name in model_names()
         if trained or name in METRICS or name in named or folder.is_dir():
-            row = Row(folder, name, trained, source if trained else [*source, f"kind={kind}"])
+            row = RowRuns(folder, name, trained, source if trained else [*source, f"kind={kind}"])
             rows[name] = replace(row, scorer=named.get(name) or row.record()["scorer"])
     return rows
 
 
-def _check(overrides: Sequence[str], rows: Sequence[Row]) -> None:
+def _check(overrides: Sequence[str], rows: Sequence[RowRuns]) -> None:
     for override in overrides:
         if (key := key_of(override)) in OURS or key.startswith("split."):
             raise GsiqaError(f"--set {override}: the reproduction sets {key} itself.")
@@ -125,7 +125,7 @@ def _manifest(config: Config, kind: Kind) -> Manifest:
 
 def _publish(
     printed: PrintedTable,
-    rows: Mapping[str, Row],
+    rows: Mapping[str, RowRuns],
     manifest: Manifest,
     tested: Mapping[Split, pd.DataFrame],
     out: Path,

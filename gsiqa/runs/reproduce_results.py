@@ -14,11 +14,14 @@ from gsiqa.io import run_files
 from gsiqa.manifest import Manifest
 from gsiqa.report.published import PrintedRow
 from gsiqa.report.reproduction import SPLITS, Outcome
-from gsiqa.runs.reproduce_row import Row
+from gsiqa.runs.reproduce_row import RowRuns
 
 
 def outcome_of(
-    printed: PrintedRow, row: Row | None, manifest: Manifest, tested: Mapping[Split, pd.DataFrame]
+    printed: PrintedRow,
+    row: RowRuns | None,
+    manifest: Manifest,
+    tested: Mapping[Split, pd.DataFrame],
 ) -> Outcome:
     if row is None:
         return Outcome(printed, reason=f"needs --scorer {printed.scorer}=NAME")
@@ -40,7 +43,7 @@ def outcome_of(
     return Outcome(printed, metrics, reason, " ".join(dict.fromkeys(settings)))
 
 
-def _scores(row: Row, split: Split, rows: pd.DataFrame, manifest: Manifest) -> ScoreTable:
+def _scores(row: RowRuns, split: Split, rows: pd.DataFrame, manifest: Manifest) -> ScoreTable:
     table = read_run(folder := row.folder_of(split))
     if list(table.rows["id"]) != list(rows["id"]) or not np.allclose(table.labels, rows["mos"]):
         raise GsiqaError(
@@ -55,7 +58,7 @@ def _cause(message: str) -> str:
     return " ".join(message.partition(" Ways on:")[0].split("\n  ")[:2])
 
 
-def _settings(row: Row, split: Split, overrides: Mapping[str, list[str]]) -> list[str]:
+def _settings(row: RowRuns, split: Split, overrides: Mapping[str, list[str]]) -> list[str]:
     folder = row.folder_of(split)
     if row.trained:
         return [

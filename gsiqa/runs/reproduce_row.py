@@ -24,7 +24,7 @@ RECORD = "record.json"
 
 
 @dataclass(frozen=True)
-class Row:
+class RowRuns:
     folder: Path
     scorer: str
     trained: bool
