@@ -3,15 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from gsiqa.cli.options import (
-    Out,
-    Regex,
-    Roles,
-    Root,
-    Seed,
-    Sheet,
-    TableIn,
-)
+from gsiqa.cli.options import Out, Regex, Roles, Root, Seed, Sheet, TableIn
 from gsiqa.cli.parser import Several, option
 lazy from gsiqa.io.tables.typeset import counted, write_table
 lazy from gsiqa.io.tables.write import as_text
