@@ -6,14 +6,14 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pandas as pd
 
-from benchmarks import commands, metrics, models, plumbing, study, verdicts
+from benchmarks import analysis, commands, metrics, models, plumbing, study
 from gsiqa.io.tables.write import as_text
 from gsiqa.runs.config import model_names
 
 HEADLINE = ["hyperiqa", "maniqa", "fastvqa", "dover"]
 TABLES = {
     module.__name__.rpartition(".")[2]: module.measure
-    for module in (plumbing, metrics, verdicts, study, commands)
+    for module in (plumbing, metrics, analysis, study, commands)
 }
 
 

@@ -15,7 +15,7 @@ import gsiqa
 from benchmarks import media
 from benchmarks.timing import best_of, limit_flops, now
 from gsiqa import registry
-from gsiqa.manifest import Stimulus
+from gsiqa.media.stimulus import Stimulus
 from gsiqa.models import checkpoint
 from gsiqa.runs.config import compose_recipe
 from gsiqa.runs.experiment import Experiment

@@ -23,7 +23,7 @@ from gsiqa.models.samplers.fragments import FragmentsAndResized
 from gsiqa.runtime.hardware import cores
 from gsiqa.splat.render import render
 
-Timed = Iterator[tuple[str, float]]
+type Timed = Iterator[tuple[str, float]]
 
 
 def measure() -> list[dict[str, object]]:
@@ -50,17 +50,17 @@ def _table(folder: Path) -> Timed:
 
 
 def _image(folder: Path) -> Timed:
-    path, draws = sample_file("image"), [np.random.default_rng(seed) for seed in range(25)]
+    path, rngs = sample_file("image"), [np.random.default_rng(seed) for seed in range(25)]
     crop = transforms.Compose([transforms.RandomCrop(224), transforms.ToTensor()])
     yield (
         "25 crops of a render: torchvision, a decode for each",
-        best_of(2, lambda: [crop(Image.open(path).convert("RGB")) for _ in draws]),
+        best_of(2, lambda: [crop(Image.open(path).convert("RGB")) for _ in rngs]),
     )
     for label, cap in (("no cache", 0), ("cached", 1e9)):
         opener = Opener(cache=ArrayCache(folder / "cache", cap))
         yield (
             f"25 crops of a render: {label}",
-            best_of(5, lambda opener=opener: Crops().sample(opener.open(path), draws)),  # type: ignore[misc]
+            best_of(5, lambda opener=opener: Crops().sample(opener.open(path), rngs)),  # type: ignore[misc]
         )
 
 
@@ -72,8 +72,8 @@ def _video() -> Timed:
             f"DOVER's scoring views of a video: {reader}",
             best_of(1, lambda video=video: sampler.sample(video, [None])),  # type: ignore[misc]
         )
-    video, draws = Opener(threads=cores()).open(path), [np.random.default_rng(s) for s in range(25)]
-    yield "DOVER's views for 25 epochs: one pass", best_of(1, lambda: sampler.sample(video, draws))
+    video, rngs = Opener(threads=cores()).open(path), [np.random.default_rng(s) for s in range(25)]
+    yield "DOVER's views for 25 epochs: one pass", best_of(1, lambda: sampler.sample(video, rngs))
 
 
 def _rest() -> Timed:

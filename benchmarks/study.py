@@ -1,7 +1,6 @@
 """A study's slow steps at the benchmarks' sizes."""
 
 import tempfile
-import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.timing import clocked
 from gsiqa.datasets.demo.scenes import build_scene, orbit_camera
 from gsiqa.media.encode import write_x265
 from gsiqa.media.opener import Opener
@@ -42,13 +42,7 @@ def cloud(count: int, most_opacity: float = 1) -> Gaussians:
 
 
 def timed(step: str, work: Callable[[], object], repeats: int = 1) -> Row:
-    """The best of the runs by each clock."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter(), time.process_time()
-        work()
-        times.append((time.perf_counter() - start[0], time.process_time() - start[1]))
-    seconds, cpu_seconds = np.min(times, axis=0)
+    seconds, cpu_seconds = clocked(work, repeats)
     return {"step": step, "seconds": seconds, "cpu_seconds": cpu_seconds}
 
 

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable
 
-import torch
+lazy import torch
 
 from gsiqa.runtime.hardware import Precision, autocast
 
@@ -26,6 +26,16 @@ def best_of(repeats: int, work: Callable[[], object]) -> float:
         work()
         times.append(now() - start)
     return min(times)
+
+
+def clocked(work: Callable[[], object], repeats: int = 1) -> tuple[float, float]:
+    """The shortest run's seconds on the clock and of the processor, for work without torch."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter(), time.process_time()
+        work()
+        times.append((time.perf_counter() - start[0], time.process_time() - start[1]))
+    return min(wall for wall, _ in times), min(cpu for _, cpu in times)
 
 
 def limit_flops(device: torch.device, precision: Precision) -> float:

@@ -1,20 +1,21 @@
 """The statistics: their speed against a loop over SciPy, and their error rates in simulation.
 
-`python -m benchmarks.verdicts [speed] [errors]`. Times are processor seconds.
+`python -m benchmarks.analysis [speed] [errors]`. Times are processor seconds.
 """
 
 import contextlib
 import io
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from benchmarks.timing import clocked
 from gsiqa.analysis.stats import bootstrap, correlation, paired, resampled
 from gsiqa.analysis.stats.bootstrap import DRAWS, SceneBootstrap
 from gsiqa.analysis.stats.breakdown import metrics_table
@@ -24,7 +25,7 @@ from gsiqa.io.tables.write import as_text
 
 SCORERS, ROWS, STUDIES = 30, 15_200, 2000
 SCIPY_DRAWS = 10
-"""The loop would take minutes, so it is timed on this many draws of each scorer and scaled."""
+"""The loop would take minutes, so it is timed on this many resamples of each scorer and scaled."""
 
 
 def study(
@@ -44,8 +45,8 @@ def measure() -> Iterator[dict[str, object]]:
     for rows, count in ((ROWS, 10), (ROWS, 100), (ROWS, 760), (10 * ROWS, 10)):
         scores, labels, scenes = study(rng, np.full(count, rows // count), noise)
         table = pd.DataFrame({"scene": scenes, "subset": "", "mos": labels})
-        ours = _seconds(metrics_table, table, scores)
-        loop = _seconds(_scipy_loop, scores, labels, scenes) * DRAWS / SCIPY_DRAWS
+        ours = clocked(partial(metrics_table, table, scores))[1]
+        loop = clocked(partial(_scipy_loop, scores, labels, scenes))[1] * DRAWS / SCIPY_DRAWS
         work = f"every figure and interval: {SCORERS} scorers, {rows:,} rows, {count} scenes"
         yield {"work": work, "seconds": ours, "scipy_loop": loop, "ratio": loop / ours}
 
@@ -58,7 +59,7 @@ def measure() -> Iterator[dict[str, object]]:
         scores.assign(scene=scenes, mos=labels, **columns).to_csv(path, index=False)
         for command in ("correlate", "compare"):
             with contextlib.redirect_stdout(io.StringIO()):
-                seconds = _seconds(gsiqa, [command, str(path)])
+                seconds = clocked(partial(gsiqa, [command, str(path)]))[1]
             work = f"gsiqa {command} on the first, with 3 subsets, 6 methods and 2 views"
             yield {"work": work, "seconds": seconds}
 
@@ -86,9 +87,9 @@ def error_rates() -> Iterator[dict[str, object]]:
 def _outcomes(
     scores: pd.DataFrame, labels: np.ndarray, scenes: np.ndarray, truth: float
 ) -> dict[str, bool]:
-    pairs, draws = paired.compare(scores, labels, scenes), SceneBootstrap(scenes)
-    a, b = (resampled.srcc(scores[name].to_numpy(), labels, draws) for name in scores)
-    low, high = bootstrap.interval(a, bootstrap.reach_for(draws.size))
+    pairs, resamples = paired.compare(scores, labels, scenes), SceneBootstrap(scenes)
+    a, b = (resampled.srcc(scores[name].to_numpy(), labels, resamples) for name in scores)
+    low, high = bootstrap.interval(a, bootstrap.reach_for(resamples.size))
     lowest_gap, highest_gap = bootstrap.interval(a - b)
     return {
         "called_different": pairs["p_corrected"][0] < paired.LEVEL,
@@ -99,18 +100,12 @@ def _outcomes(
 
 
 def _scipy_loop(scores: pd.DataFrame, labels: np.ndarray, scenes: np.ndarray) -> None:
-    """Only SRCC, PLCC and KRCC, and each draw's rows are found once for all scorers."""
+    """Only SRCC, PLCC and KRCC, and each resample's rows are found once for all scorers."""
     for counts in SceneBootstrap(scenes, SCIPY_DRAWS).counts.T:
         rows = np.repeat(np.arange(len(labels)), counts[scenes])
         for column in scores.to_numpy().T:
             for statistic in (stats.spearmanr, stats.pearsonr, stats.kendalltau):
                 statistic(column[rows], labels[rows])
-
-
-def _seconds(work: Callable[..., object], *arguments: object) -> float:
-    start = time.process_time()
-    work(*arguments)
-    return time.process_time() - start
 
 
 if __name__ == "__main__":
