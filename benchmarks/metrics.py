@@ -64,8 +64,16 @@ def _peers() -> dict[str, list[Callable[..., object]]]:
         return lambda *pair: metric(*map(rgb_to_grayscale, pair), data_range=1.0, **options)
 
     device = default_device()
-    with mock.patch.object(dists, "vgg16", lambda **_: torchvision.models.vgg16()):
-        dists_network = dists.DISTSNetwork().to(device)
+    with (
+        mock.patch.object(dists, "vgg16", lambda **_: torchvision.models.vgg16()),
+        # torchmetrics ships its weights in a format that torch no longer loads by default.
+        mock.patch.object(torch, "load", partial(torch.load, weights_only=False)),
+    ):
+        networks: dict[str, list[Callable[..., object]]] = {
+            f"lpips_{net}": [lpips._NoTrainLpips(net=net, pnet_rand=True).to(device)]
+            for net in ("alex", "vgg")
+        }
+        networks["dists"] = [dists.DISTSNetwork().to(device)]
     return {
         "psnr": [piq.psnr, partial(torchmetrics.peak_signal_noise_ratio, data_range=1.0)],
         "ssim": [
@@ -78,7 +86,5 @@ def _peers() -> dict[str, list[Callable[..., object]]]:
         ],
         "iw_ssim": [on_luma(piq.information_weighted_ssim)],
         "fsim": [piq.fsim],
-        "lpips_alex": [lpips._NoTrainLpips(net="alex", pnet_rand=True).to(device)],
-        "lpips_vgg": [lpips._NoTrainLpips(net="vgg", pnet_rand=True).to(device)],
-        "dists": [dists_network],
+        **networks,
     }
