@@ -57,16 +57,20 @@ def around_gaussians(gaussians: Gaussians, width: int, height: int, up: str | No
     """An object is seen whole, and a scene with far surroundings from within. Floaters are not."""
     sample = gaussians.sample(SAMPLE)
     means, weights = sample.means.astype(float), sample.opacities.astype(float) + 1e-6
-    target = _quantile(means, weights, 0.5)
+    target = weighted_quantile(means, weights, 0.5)
     radii = np.linalg.norm(means - target, axis=1)
-    distance = _quantile(radii, weights, 0.5)
+    distance = weighted_quantile(radii, weights, 0.5)
     far = (radii > FAR * distance) & (distance > 0)
     half_fov = math.radians(NARROWER_FOV_DEGREES) / 2
     if np.average(far, weights=weights) < MOST_FLOATERS:
         weights[far] = 0
-        target = (_quantile(means, weights, 0.002) + _quantile(means, weights, 0.998)) / 2
+        target = (
+            weighted_quantile(means, weights, 0.002) + weighted_quantile(means, weights, 0.998)
+        ) / 2
         reach = np.linalg.norm(means - target, axis=1) + 2 * sample.scales.max(axis=1)
-        distance = 1.1 * _quantile(reach, weights, 0.995).clip(min=1e-6) / math.sin(half_fov)
+        distance = (
+            1.1 * weighted_quantile(reach, weights, 0.995).clip(min=1e-6) / math.sin(half_fov)
+        )
     fov = 2 * math.degrees(math.atan(math.tan(half_fov) * width / min(width, height)))
     upward = AXES[up or gaussians.up or COLMAP_UP]
     return Orbit(target, upward, float(distance), ELEVATION_DEGREES, fov, width, height)
@@ -108,5 +112,5 @@ def _up_of(cameras: Sequence[Camera]) -> Float[np.ndarray, "3"]:
     return mean_up / np.linalg.norm(mean_up)
 
 
-def _quantile(values: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:
+def weighted_quantile(values: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:
     return np.quantile(values, share, axis=0, weights=weights, method="inverted_cdf")

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from jaxtyping import Float32
+from jaxtyping import Float32, Int32
 from numba import njit
 
 from gsiqa.splat.camera import Camera
@@ -15,9 +15,11 @@ MIN_ALPHA = 1 / 255
 X, Y, CONIC_XX, CONIC_XY, CONIC_YY, OPACITY, RED, GREEN, BLUE, REACH_X, REACH_Y, DEPTH = range(12)
 
 
-def project(gaussians: Gaussians, camera: Camera) -> Float32[np.ndarray, "visible 12"]:
-    """The Gaussians that touch the image, nearest first, with the columns named above."""
-    splats = _project(
+def project(
+    gaussians: Gaussians, camera: Camera
+) -> tuple[Float32[np.ndarray, "visible 12"], Int32[np.ndarray, " visible"]]:
+    """The Gaussians on the image, nearest first: the columns named above, and their numbers."""
+    splats, numbers = _project(
         gaussians.means,
         gaussians.scales,
         gaussians.rotations,
@@ -34,7 +36,8 @@ def project(gaussians: Gaussians, camera: Camera) -> Float32[np.ndarray, "visibl
     )
     # Positive floats sort as their bits do; the index breaks ties the same way on every machine.
     keys = splats[:, DEPTH].view(np.uint32).astype(np.int64) << 32 | np.arange(len(splats))
-    return splats.take(np.sort(keys) & 0xFFFFFFFF, axis=0)
+    order = np.sort(keys) & 0xFFFFFFFF
+    return splats.take(order, axis=0), numbers[order]
 
 
 @njit(nogil=True, cache=True, fastmath=True)
@@ -79,8 +82,8 @@ def _project(
     height: int,
     near: float,
     antialiasing: float,
-) -> np.ndarray:
-    splats = np.empty((len(means), 12), np.float32)
+) -> tuple[np.ndarray, np.ndarray]:
+    splats, numbers = np.empty((len(means), 12), np.float32), np.empty(len(means), np.int32)
     basis = np.empty(max(16, harmonics.shape[1]), np.float32)
     dilation = antialiasing or DILATION
     # The linearised projection blows up far outside the view, so its slope is clamped there.
@@ -114,7 +117,7 @@ def _project(
         if x < -reach_x or y < -reach_y or x - reach_x > width - 1 or y - reach_y > height - 1:
             continue
 
-        splat = splats[count]
+        splat, numbers[count] = splats[count], i
         splat[X], splat[Y], splat[DEPTH], splat[OPACITY] = x, y, depth, opacity
         splat[CONIC_XX], splat[CONIC_YY] = yy * inverse, xx * inverse
         splat[CONIC_XY] = -xy * inverse
@@ -127,4 +130,4 @@ def _project(
                 colour += basis[k] * harmonics[i, k, channel]
             splat[RED + channel] = max(colour, 0.0)
         count += 1
-    return splats[:count]
+    return splats[:count], numbers[:count]

@@ -27,7 +27,19 @@ def render(
     gaussians: Gaussians, camera: Camera, background: Colour = (0, 0, 0), threads: int = 1
 ) -> Float32[np.ndarray, "height width 3"]:
     """Colours from 0 to about 1, unclipped. They do not depend on the number of threads."""
-    splats = p.project(gaussians, camera)
+    return render_with_alpha(gaussians, camera, background, threads)[0]
+
+
+def render_with_alpha(
+    gaussians: Gaussians, camera: Camera, background: Colour, threads: int = 1
+) -> tuple[Float32[np.ndarray, "height width 3"], Float32[np.ndarray, "height width"]]:
+    image, clear = blended(p.project(gaussians, camera)[0], camera, threads)
+    _add_background(image, clear, np.array(background, dtype=np.float32))
+    return image, 1 - clear
+
+
+def blended(splats: np.ndarray, camera: Camera, threads: int = 1) -> tuple[np.ndarray, np.ndarray]:
+    """Projected Gaussians as colour on black, and the transmittance that is left."""
     image = np.zeros((camera.height, camera.width, 3), np.float32)
     clear = np.ones((camera.height, camera.width), np.float32)
     heights, widths = (np.diff([*range(0, side, TILE), side]) for side in clear.shape)
@@ -42,16 +54,15 @@ def render(
 
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(draw_rows, range(threads)))
-    _add_background(image, clear, np.array(background, dtype=np.float32))
-    return image
+    return image, clear
 
 
-def to_bytes(image: Float32[np.ndarray, "height width 3"]) -> UInt8[np.ndarray, "height width 3"]:
+def to_bytes(image: Float32[np.ndarray, "*shape"]) -> UInt8[np.ndarray, "*shape"]:
     return (image.clip(0, 1) * 255 + 0.5).astype(np.uint8)
 
 
 @njit(nogil=True, cache=True)
-def _span(centre: float, reach: float, low: int, high: int) -> tuple[int, int]:
+def span(centre: float, reach: float, low: int, high: int) -> tuple[int, int]:
     """The pixels within reach of the centre, cut to [low, high)."""
     return math.ceil(max(centre - reach, low)), math.floor(min(centre + reach, high - 1)) + 1
 
@@ -66,8 +77,8 @@ def _bin(
     members = np.empty(0, np.int32)
     for filling in (False, True):
         for i in range(len(splats)):
-            left, right = _span(splats[i, p.X], splats[i, p.REACH_X], 0, width)
-            top, bottom = _span(splats[i, p.Y], splats[i, p.REACH_Y], 0, height)
+            left, right = span(splats[i, p.X], splats[i, p.REACH_X], 0, width)
+            top, bottom = span(splats[i, p.Y], splats[i, p.REACH_Y], 0, height)
             for row in range(top // TILE, (bottom - 1) // TILE + 1):
                 for column in range(left // TILE, (right - 1) // TILE + 1):
                     if open_pixels[row, column] == 0:
@@ -118,23 +129,12 @@ def _draw(
     splat: np.ndarray, image: np.ndarray, clear: np.ndarray, x0: int, x1: int, y0: int, y1: int
 ) -> int:
     """Blend one splat into a tile, and count the pixels that it closed."""
-    xx, xy, yy = splat[p.CONIC_XX], splat[p.CONIC_XY], splat[p.CONIC_YY]
     extent = 2 * math.log(splat[p.OPACITY] / p.MIN_ALPHA)
-    ratio_step = math.exp(-xx)
+    ratio_step = math.exp(-splat[p.CONIC_XX])
     closed = 0
-    top, bottom = _span(splat[p.Y], splat[p.REACH_Y], y0, y1)
+    top, bottom = span(splat[p.Y], splat[p.REACH_Y], y0, y1)
     for y in range(top, bottom):
-        # Only the chord that this row cuts from the ellipse is visited.
-        dy = y - splat[p.Y]
-        off_axis = (yy - xy * xy / xx) * dy * dy
-        if off_axis >= extent:
-            continue
-        centre = splat[p.X] - xy / xx * dy
-        left, right = _span(centre, math.sqrt((extent - off_axis) / xx), x0, x1)
-        # Along a row, neighbours' ratio is a geometric series: two exponentials serve the chord.
-        dx = left - centre
-        weight = splat[p.OPACITY] * math.exp(-0.5 * (xx * dx * dx + off_axis))
-        ratio = math.exp(-xx * (dx + 0.5))
+        left, right, weight, ratio = chord(splat, extent, y, x0, x1)
         for x in range(left, right):
             if clear[y, x] >= OPAQUE:
                 share = min(weight, MAX_ALPHA) * clear[y, x]
@@ -145,3 +145,23 @@ def _draw(
             weight *= ratio
             ratio *= ratio_step
     return closed
+
+
+@njit(nogil=True, cache=True, fastmath=True, inline="always")
+def chord(
+    splat: np.ndarray, extent: float, y: int, x0: int, x1: int
+) -> tuple[int, int, float, float]:
+    """The pixels that a row cuts from an ellipse, the first's weight, and the next's ratio to it.
+
+    Along a row, neighbours' ratio is a geometric series, so two exponentials serve the chord.
+    """
+    xx, xy, yy = splat[p.CONIC_XX], splat[p.CONIC_XY], splat[p.CONIC_YY]
+    dy = y - splat[p.Y]
+    off_axis = (yy - xy * xy / xx) * dy * dy
+    if off_axis >= extent:
+        return 0, 0, 0.0, 0.0
+    centre = splat[p.X] - xy / xx * dy
+    left, right = span(centre, math.sqrt((extent - off_axis) / xx), x0, x1)
+    dx = left - centre
+    weight = splat[p.OPACITY] * math.exp(-0.5 * (xx * dx * dx + off_axis))
+    return left, right, weight, math.exp(-xx * (dx + 0.5))
