@@ -12,10 +12,12 @@ from gsiqa.splat.camera import Camera
 from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.render import MAX_ALPHA, OPAQUE, blended, chord, span
 
-WEIGHT, SQUARED_WEIGHT, LOSS, PULL_OPACITY, PULL_SIZE, PULL_X, PULL_Y, PULL_RED = range(8)
+WEIGHT, SQUARED_WEIGHT, LOSS = range(3)
 """Sums over a Gaussian's pixels: of its share in them, of that squared, and of the squared change
-if it were gone. The pulls are the descent of the squared error: in log opacity, log size, place on
-the screen and three colours."""
+if it were gone."""
+PULL_OPACITY, PULL_X, PULL_Y, PULL_XX, PULL_XY, PULL_YY, PULL_RED = range(3, 10)
+"""The descent of the squared error: in log opacity, on the screen in place and covariance, and in
+three colours."""
 ALPHA_WEIGHT = 0.5
 """What coverage counts beside a colour, so that a model stays solid on any background."""
 
@@ -29,7 +31,7 @@ def layers(splats: np.ndarray, camera: Camera) -> Layers:
 
 def contributions(
     splats: np.ndarray, camera: Camera, target: Layers | None = None
-) -> Float32[np.ndarray, "visible 10"]:
+) -> Float32[np.ndarray, "visible 12"]:
     """With the columns named above, for projected Gaussians."""
     left = layers(splats, camera)
     errors = np.zeros_like(left) if target is None else target - left
@@ -51,7 +53,7 @@ def visibility(gaussians: Gaussians, cameras: Iterable[Camera]) -> Float32[np.nd
 def _sums(splats: np.ndarray, behind: np.ndarray, errors: np.ndarray) -> np.ndarray:
     """Peels the picture from the front, so that `behind` holds what the later Gaussians add."""
     height, width = behind.shape[:2]
-    sums = np.zeros((len(splats), 10), np.float32)
+    sums = np.zeros((len(splats), 12), np.float32)
     clear = np.ones((height, width), np.float32)
     for i in range(len(splats)):
         splat, own = splats[i], sums[i]
@@ -80,9 +82,11 @@ def _sums(splats: np.ndarray, behind: np.ndarray, errors: np.ndarray) -> np.ndar
                     own[SQUARED_WEIGHT] += share * share
                     own[LOSS] += loss
                     own[PULL_OPACITY] += pull
-                    own[PULL_SIZE] += pull * (across * dx + down * dy)
                     own[PULL_X] += pull * across
                     own[PULL_Y] += pull * down
+                    own[PULL_XX] += pull * across * across
+                    own[PULL_XY] += pull * across * down
+                    own[PULL_YY] += pull * down * down
                 weight *= ratio
                 ratio *= ratio_step
     return sums

@@ -41,7 +41,7 @@ def project(
 
 
 @njit(nogil=True, cache=True, fastmath=True)
-def _along_axes(
+def along_axes(
     vector: tuple[float, float, float], quaternion: np.ndarray, scales: np.ndarray
 ) -> tuple[float, float, float]:
     """The vector's products with the Gaussian's three scaled axes."""
@@ -56,7 +56,7 @@ def _along_axes(
 
 
 @njit(nogil=True, cache=True, fastmath=True)
-def _jacobian_row(
+def jacobian_row(
     axes: np.ndarray, axis: int, slope: float, zoom: float
 ) -> tuple[float, float, float]:
     """How one screen coordinate moves with the world position."""
@@ -96,10 +96,10 @@ def _project(
             continue
         slope_x = (dx * axes[0, 0] + dy * axes[1, 0] + dz * axes[2, 0]) / depth
         slope_y = (dx * axes[0, 1] + dy * axes[1, 1] + dz * axes[2, 1]) / depth
-        row_x = _jacobian_row(axes, 0, min(limit_x, max(-limit_x, slope_x)), fx / depth)
-        row_y = _jacobian_row(axes, 1, min(limit_y, max(-limit_y, slope_y)), fy / depth)
-        u0, u1, u2 = _along_axes(row_x, rotations[i], scales[i])
-        v0, v1, v2 = _along_axes(row_y, rotations[i], scales[i])
+        row_x = jacobian_row(axes, 0, min(limit_x, max(-limit_x, slope_x)), fx / depth)
+        row_y = jacobian_row(axes, 1, min(limit_y, max(-limit_y, slope_y)), fy / depth)
+        u0, u1, u2 = along_axes(row_x, rotations[i], scales[i])
+        v0, v1, v2 = along_axes(row_y, rotations[i], scales[i])
         xx, yy = u0 * u0 + u1 * u1 + u2 * u2, v0 * v0 + v1 * v1 + v2 * v2
         xy = u0 * v0 + u1 * v1 + u2 * v2
         undilated = max(xx * yy - xy * xy, 0.0)
