@@ -1,11 +1,14 @@
 import os
 import subprocess
 import sys
+from multiprocessing import forkserver
+from unittest import mock
 
 import pytest
 import torch
 from hypothesis import settings
 
+from gsiqa.runs.ranks import PRELOADED
 from tests import commands, studies
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
@@ -15,6 +18,11 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     os.environ["GSIQA_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    # One server for the session's workers, ranks and killed runs, so that each starts at once.
+    preload = forkserver.set_forkserver_preload
+    with mock.patch.object(forkserver, "set_forkserver_preload"):
+        preload(["gsiqa.runtime.fork_server", "gsiqa.cli.entry", *PRELOADED])
+        yield
 
 
 @pytest.fixture(scope="session")

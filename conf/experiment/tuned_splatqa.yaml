@@ -1,5 +1,5 @@
 # @package _global_
-# SplatQA's larger recipe, which tunes the trunk too. Little data does better without.
+# SplatQA's larger recipe, which tunes the backbone too. Little data does better without.
 recipe: tuned
 network:
   tune: true

@@ -86,8 +86,8 @@ def _configured(options: Config, folder: Path, sweep: str | None) -> Logger:
         return instantiated(further, "logger", Logger, save_dir=str(folder))
     if name != "wandb":
         kind = CSVLogger if name == "csv" else TensorBoardLogger
-        further = {"save_dir": folder, "name": "logs"} | further
-        return kind(**further)
+        place: Config = {"save_dir": folder, "name": "logs"}
+        return kind(**place | further)
     ours: Config = {
         "name": f"{sweep}/{folder.name}" if sweep else folder.name,
         "group": sweep,

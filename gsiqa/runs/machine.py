@@ -68,10 +68,13 @@ class Machine:
         return sys.stdout.isatty() or "ipykernel" in sys.modules if chosen is None else chosen
 
     @property
+    def may_need_ranks(self) -> bool:
+        return any((self.arguments.get(key) or 1) != 1 for key in ("devices", "num_nodes"))
+
+    @property
     def is_one_cpu(self) -> bool:
         """Such a run can evaluate without Lightning, whose import takes seconds."""
-        counts = (self.arguments.get(key) or 1 for key in ("devices", "num_nodes"))
-        return self._accelerator == "cpu" and all(n == 1 for n in counts) and not _is_rank()
+        return self._accelerator == "cpu" and not self.may_need_ranks and not _is_rank()
 
     @property
     def _accelerator(self) -> str:

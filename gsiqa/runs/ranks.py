@@ -4,6 +4,7 @@ Lightning's own launcher runs the command line again in each, which under a swee
 different trials. Its DDP strategy takes over once the processes exist.
 """
 
+import multiprocessing
 import os
 import signal
 import sys
@@ -24,8 +25,9 @@ from gsiqa.runtime.cluster import launched_by_cluster
 from gsiqa.runtime.hardware import cores, keep_freed_memory
 from gsiqa.runtime.process import borrowed_torch, prepare_process
 from gsiqa.runtime.stop_signals import Stopped, StopSignals
-from gsiqa.runtime.workers import forget_joblibs_start_method
+from gsiqa.runtime.workers import START_METHOD, start_fork_server, when
 
+PRELOADED = ("gsiqa.runs.train_job", "gsiqa.runs.eval_job", "timm", "torch._dynamo")
 LOOPBACK = {"darwin": "lo0", "win32": "Loopback Pseudo-Interface 1"}
 
 
@@ -41,6 +43,8 @@ def _launch(job: Job, request: Request) -> Path:
         result = job(request)
         distributed.leave()
         return result
+    if machine.may_need_ranks:
+        start_fork_server(*PRELOADED)  # which imports Lightning while this process does
     trainer = machine.trainer()
     processes, nodes = trainer.num_devices, trainer.num_nodes
     if processes * nodes == 1:
@@ -64,12 +68,11 @@ def _launch(job: Job, request: Request) -> Path:
 def _spawn(
     job: Job, request: Request, processes: int, nodes: int, device: str, mailbox: Path
 ) -> Path:
-    forget_joblibs_start_method()
     # By value, since a notebook's networks and callbacks cannot be imported.
     registered = {kind: each.registered for kind, each in registry.KINDS.items()}
-    work = cloudpickle.dumps((job, request, registered))
+    work = cloudpickle.dumps((job, request, registered, dict(os.environ)))
     arguments, signals = (work, processes, nodes, device, mailbox), StopSignals()
-    ranks = start_processes(_rank, arguments, processes, join=False, start_method="spawn")
+    ranks = start_processes(_rank, arguments, processes, join=False, start_method=START_METHOD)
     signals.listen()
     try:
         while not ranks.join(timeout=0.2, grace_period=15):
@@ -90,12 +93,19 @@ def _spawn(
 def _rank(
     local_rank: int, work: bytes, processes: int, nodes: int, device: str, mailbox: Path
 ) -> None:
+    job, request, registered, environment = cloudpickle.loads(work)
+    # The fork server's own dates from its start.
+    os.environ.clear()
+    os.environ.update(environment)
+    # Without its launcher, a rank saves and stops.
+    launcher = multiprocessing.parent_process()
+    assert launcher is not None
+    when(launcher.join, lambda: os.kill(os.getpid(), signal.SIGTERM))
     prepare_process()
     keep_freed_memory()
     threads = max(1, cores() // processes)
     torch.set_num_threads(threads)
     os.environ.update(LOCAL_RANK=str(local_rank), OMP_NUM_THREADS=str(threads))
-    job, request, registered = cloudpickle.loads(work)
     for kind, components in registered.items():
         registry.KINDS[kind].registered |= components
     if nodes == 1:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from gsiqa.errors import GsiqaError
 from gsiqa.runs import data, loggers, results
 from gsiqa.runs.experiment import Experiment
 from gsiqa.runs.request import Request
@@ -10,6 +11,9 @@ from gsiqa.runtime.distributed import on_first_rank
 
 
 def run(request: Request) -> Path:
+    for key in request.overridden:
+        if key.startswith("published"):
+            raise GsiqaError(f"{key} is for gsiqa import-weights, and would change nothing here.")
     experiment = Experiment(request.config, request.callbacks)
     config, manifest, partitions = experiment.config, experiment.manifest, experiment.partitions
     facts = results.describe(

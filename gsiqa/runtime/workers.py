@@ -41,11 +41,14 @@ def in_workers[Item](
         yield loaded
 
 
-def start_fork_server() -> None:
-    """Start the process that workers are forked from. It imports torch once, in the background."""
-    forget_joblibs_start_method()
+def start_fork_server(*modules: str) -> None:
+    """Start the process that workers and ranks are forked from. It imports in the background."""
+    if multiprocessing.get_start_method(allow_none=True) == "loky":
+        # Inside a joblib worker, new processes would inherit a method that they do not know.
+        multiprocessing.set_start_method(None, force=True)
     if START_METHOD == "forkserver":
-        forkserver.set_forkserver_preload(["gsiqa.runtime.fork_server", "__main__", *_libraries()])
+        preloaded = ["gsiqa.runtime.fork_server", "__main__", *_libraries(), *modules]
+        forkserver.set_forkserver_preload(preloaded)
         # The server inherits the mask. Its workers would end with it, and the run with them.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
         try:
@@ -60,10 +63,8 @@ def _libraries() -> list[str]:
     return [name for name in list(sys.modules) if name.startswith(wanted)]
 
 
-def forget_joblibs_start_method() -> None:
-    """Inside a joblib worker, new processes would inherit a method that they do not know."""
-    if multiprocessing.get_start_method(allow_none=True) == "loky":
-        multiprocessing.set_start_method(None, force=True)
+def when(wait: Callable[[], object], act: Callable[[], object]) -> None:
+    threading.Thread(target=lambda: (wait(), act()), daemon=True).start()
 
 
 def _follow_parent(worker: int) -> None:
@@ -71,21 +72,15 @@ def _follow_parent(worker: int) -> None:
     run = multiprocessing.parent_process()
     assert run is not None
 
-    def end_after(wait: Callable[[], None]) -> None:
-        wait()
-        os._exit(0)
-
     def sigterm_of_run() -> None:
         # A scheduler signals every process of a job, and a dead worker would end the run unsaved.
         while signal.sigwaitinfo({signal.SIGTERM}).si_pid != run.pid:
             pass
 
-    waits: list[Callable[[], None]] = [run.join]
     if hasattr(signal, "sigwaitinfo"):
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
-        waits.append(sigterm_of_run)
-    for wait in waits:
-        threading.Thread(target=end_after, args=[wait], daemon=True).start()
+        when(sigterm_of_run, lambda: os._exit(0))
+    when(run.join, lambda: os._exit(0))
 
 
 @dataclass(frozen=True)

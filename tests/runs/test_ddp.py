@@ -1,6 +1,7 @@
 """Two real processes."""
 
 import json
+import os
 
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from gsiqa.models.output import Output
 from gsiqa.runtime import distributed
+from gsiqa.runtime.workers import START_METHOD
 from gsiqa.training.losses import CorrelationRank
 from tests import commands
 
@@ -20,6 +22,7 @@ def problem():
 
 
 def one_rank_of_two(rank, folder):
+    os.environ["GLOO_SOCKET_IFNAME"] = "lo"
     dist.init_process_group("gloo", (folder / "store").as_uri(), rank=rank, world_size=2)
     network, inputs, target = problem()
     parallel = DistributedDataParallel(network)
@@ -32,9 +35,10 @@ def one_rank_of_two(rank, folder):
     distributed.leave()
 
 
-def test_the_correlation_loss_has_the_gradient_of_the_joined_batch(tmp_path, monkeypatch):
-    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
-    torch.multiprocessing.spawn(one_rank_of_two, (tmp_path,), nprocs=2)
+def test_the_correlation_loss_has_the_gradient_of_the_joined_batch(tmp_path):
+    torch.multiprocessing.start_processes(
+        one_rank_of_two, (tmp_path,), 2, start_method=START_METHOD
+    )
     network, inputs, target = problem()
     CorrelationRank()(Output(network(inputs).squeeze(1)), target).backward()
     for rank in range(2):

@@ -112,3 +112,32 @@ def test_a_cut_checkpoint_is_named(toy_run, tmp_path, keep):
     (tmp_path / "a.ckpt").write_bytes((toy_run / "best.ckpt").read_bytes()[:keep])
     with pytest.raises(gsiqa.GsiqaError, match=r"a\.ckpt"):
         gsiqa.load(tmp_path / "a.ckpt")
+
+
+def test_a_checkpoint_holds_no_folder_of_its_machine(toy, toy_run, image_study, tmp_path):
+    table = pd.read_csv(image_study)
+    table["file"] = [str(image_study.with_name(name)) for name in table["file"]]
+    table.to_csv(labels := tmp_path / "whole paths.csv", index=False)
+    start, run = f"model.init={toy_run / 'best.ckpt'}", tmp_path / "run"
+    commands.train(
+        *toy, start, f"data.labels={labels}", "trainer.max_epochs=1", f"output_dir={run}"
+    )
+    for name in ("best.ckpt", "last.ckpt"):
+        assert tmp_path.parent.name.encode() not in (run / name).read_bytes()
+
+    alone = f"checkpoint={shutil.copy(run / 'best.ckpt', tmp_path)}"
+    with pytest.raises(SystemExit, match=r"whole paths\.csv, which is not here.*data\.labels="):
+        commands.evaluate(alone)
+    commands.evaluate(alone, f"data.labels={labels}", f"output_dir={tmp_path / 'again'}", ON_CPU)
+    assert commands.predictions(tmp_path / "again").equals(commands.predictions(run))
+
+
+def test_a_direction_given_for_one_table_is_not_taken_for_another(toy, image_study, tmp_path):
+    table, root = pd.read_csv(image_study), f"data.root={image_study.parent}"
+    table.assign(mos=100 - table["mos"]).to_csv(tmp_path / "loss.csv", index=False)
+    falling = [f"data.labels={tmp_path / 'loss.csv'}", "data.higher_is_better=false", root]
+    commands.train(*toy, *falling, f"output_dir={tmp_path / 'run'}")
+    best = f"checkpoint={tmp_path / 'run' / 'best.ckpt'}"
+    for labels in (image_study, shutil.copy(tmp_path / "loss.csv", tmp_path / "renamed.csv")):
+        commands.evaluate(best, f"data.labels={labels}", f"output_dir={tmp_path / labels.stem}")
+        assert pd.read_csv(tmp_path / labels.stem / "metrics.csv")["srcc"][0] > 0.9

@@ -27,9 +27,7 @@ LONG = [
 @pytest.fixture(scope="module")
 def processes(plugin):
     """New processes that have already imported the libraries, which takes longer than a toy run."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["gsiqa.runs.train_job", "gsiqa.cli.entry", "torch._dynamo"])
-    return context
+    return multiprocessing.get_context("forkserver")
 
 
 @pytest.fixture(scope="module")
