@@ -2,8 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 import torch
@@ -15,11 +16,20 @@ from gsiqa.io.tables.typeset import write_table
 from gsiqa.media.base import Preparation
 from gsiqa.media.opener import Opener
 from gsiqa.runtime.hardware import Precision, chosen_device
-from gsiqa.scoring.score_table import failed_rows, score_table
+from gsiqa.scoring.gate import Bounds, Gate
+from gsiqa.scoring.renders.listed import TableOptions
+from gsiqa.scoring.renders.pattern import PathPattern
+from gsiqa.scoring.renders.selection import Selection
+from gsiqa.scoring.request import Request
+from gsiqa.scoring.score_table import scored
 from gsiqa.scoring.scorers.base import Scorer
 from gsiqa.scoring.scorers.by_name import Source, load_scorers
 from gsiqa.scoring.scorers.loss import loss_of
 from gsiqa.scoring.scorers.settings import Settings
+from gsiqa.scoring.summary import conclusion, failed_rows
+from gsiqa.splat.comparison import ViewOptions
+lazy from gsiqa.report.document import Document
+lazy from gsiqa.report.score_page import score_page
 
 type PathLike = str | os.PathLike[str]
 type Device = torch.device | str | None
@@ -68,12 +78,23 @@ def load(
 
 def score(
     paths: PathLike | Iterable[PathLike],
-    scorers: Source | Iterable[Source],
+    scorers: Source | Iterable[Source] = (),
     reference: PathLike | None = None,
     *,
     video: bool = False,
     out: PathLike | Iterable[PathLike] | None = None,
+    report: PathLike | Iterable[PathLike] | None = None,
     maps: PathLike | None = None,
+    min: Bounds = None,
+    max: Bounds = None,
+    iteration: int | str = "last",
+    split: Literal["test", "train", "all"] | None = None,
+    pattern: str | None = None,
+    size: int | tuple[int, int | None] | None = None,
+    cameras: PathLike | None = None,
+    root: PathLike | None = None,
+    column: Mapping[str, str] | Iterable[tuple[str, str]] = (),
+    sheet: str | None = None,
     device: Device = None,
     precision: Precision | None = None,
     weights: PathLike | None = None,
@@ -84,16 +105,27 @@ def score(
     """Score files and folders, as `gsiqa score` does.
 
     Args:
-        paths: Pictures, videos, splats, folders of them, or a 3DGS tool's output.
-        scorers: Whatever `load` takes or gives.
+        paths: Pictures, videos, splats, folders of them, 3DGS tools' output, or a table of files.
+        scorers: Whatever `load` takes or gives, or `3dgs` for the papers' three. By default
+            `psnr` and `ssim`.
         reference: One file for all, or a folder whose files are paired by name.
         video: Whether each folder holds the frames of one video.
         out: Files to write the table to: .csv, .md, .tex or .json.
+        report: A page (.html), or a folder for it, its figures and its tables.
         maps: A folder for the quality maps of scorers that give them.
+        min, max: Bounds by column, such as `{"psnr_worst": 30}`. They add their scorers, and the
+            columns `passed` and `breaches`. A row that does not pass raises nothing.
+        iteration: Of each run: `last`, `all` or a number.
+        split: Of each run. By default its test views.
+        pattern: How paths name the method and the scene, such as `SCENE/METHOD`, or a regular
+            expression with named groups. By default it is inferred.
+        size, cameras: Of a splat's views: a width, or a width and a height; a file of cameras.
+        root, column, sheet: For a table: where its paths start, headers by role, and its sheet.
         device, precision, weights, frames, endpoint, background: As for `load`.
 
     Returns:
-        A row for each render: `id`, a column for each scorer, then `set`, `view` and `error`.
+        A row for each render: `id`, a column for each scorer, what its folders or its table tell,
+        and `error`. A splat's has the means over its views, and `NAME_worst` for the worst.
         A file or a scene that cannot be scored has NaN and a reason, and is named in a warning.
 
     Example:
@@ -107,18 +139,36 @@ def score(
                    id   psnr
         0  render.png  34.15
     """
-    outputs = [_writable(table_path(path)) for path in _paths(out or ())]
-    table = score_table(
+    tables = [_writable(table_path(path)) for path in _paths(out or ())]
+    reports = [path.expanduser() for path in _paths(report or ())]
+    pages = [_writable(Document.page_of(path)) for path in reports]
+    request = Request(
         _paths(paths),
         [scorers] if isinstance(scorers, str | os.PathLike | Scorer) else list(scorers),
-        None if reference is None else Path(reference),
-        video,
+        _path(reference),
         _settings(device, precision, weights, frames, endpoint, background),
-        None if maps is None else Path(maps).expanduser(),
-        outputs,
+        video,
+        Gate.of(min, max),
+        Selection(iteration, split),
+        None if pattern is None else PathPattern.of(pattern),
+        TableOptions(None if root is None else str(root), tuple(dict(column).items()), sheet),
+        ViewOptions(
+            (size, None) if isinstance(size, int) else size, _path(cameras), frames, background
+        ),
+        _path(maps),
+        bool(reports),
+        [*tables, *pages],
     )
-    for path in outputs:
-        write_table(path, table)
+    with scored(request) as found:
+        table = found.table
+        table.attrs["conclusion"] = conclusion(found)
+        for path in tables:
+            write_table(path, table)
+        if reports:
+            page, taken = score_page(found), [*found.rows.read, *tables]
+            table.attrs["reports"] = [str(page.write(path, taken)) for path in reports]
+    if not failed_rows(table):
+        request.gate.check(list(table))
     if failed := failed_rows(table):
         text = f"{len(failed)} of {len(table)} rows failed; see the `error` column."
         warnings.warn(" ".join([text, *failed[:10]]), RowsFailed, stacklevel=2)
@@ -158,8 +208,12 @@ def _settings(
         preparation = Preparation(remembered.resize, background or remembered.background)
         return Opener(preparation, background=background, views=frames)
 
-    folder = None if weights is None else Path(weights).expanduser()
+    folder = _path(weights)
     return Settings(chosen_device(device), precision, workers, frames, folder, endpoint, opener_for)
+
+
+def _path(given: PathLike | None) -> Path | None:
+    return None if given is None else Path(given).expanduser()
 
 
 def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:

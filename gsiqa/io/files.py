@@ -19,6 +19,11 @@ def cache_root() -> Path:
     return Path(os.environ.get("GSIQA_CACHE") or user_cache_path("gsiqa")).expanduser().resolve()
 
 
+def unpacked_root() -> Path:
+    """Each folder in it is named after the state of its archive, so a path alone tells a file."""
+    return cache_root() / "unpacked"
+
+
 @contextmanager
 def atomic_write(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
     """Write beside `path`, then rename: a kill or a full disk leaves the old file as it was.

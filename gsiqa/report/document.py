@@ -30,6 +30,16 @@ class Plot:
     title: str
     figure: Figure
     caption: str = ""
+    offers_pdf: bool = False
+    """Whether the page itself holds the PDF, for a figure that is meant for a paper."""
+
+    @cached_property
+    def pdf(self) -> bytes:
+        return as_pdf(self.figure)
+
+    @property
+    def pdf_url(self) -> str:
+        return data_url("application/pdf", self.pdf)
 
     @cached_property
     def svg(self) -> bytes:
@@ -37,7 +47,7 @@ class Plot:
 
     @property
     def url(self) -> str:
-        return _data_url("svg+xml", self.svg)
+        return data_url("image/svg+xml", self.svg)
 
 
 @dataclass(frozen=True)
@@ -51,7 +61,7 @@ class Thumbnail:
         image, buffer = Image.fromarray(pixels), io.BytesIO()
         image.thumbnail(THUMBNAIL)
         image.save(buffer, "JPEG", quality=88)
-        return cls(_data_url("jpeg", buffer.getvalue()), headline, name)
+        return cls(data_url("image/jpeg", buffer.getvalue()), headline, name)
 
 
 @dataclass(frozen=True)
@@ -101,7 +111,7 @@ class Document:
 
         Nothing is written if any of these would replace a file in `taken`, or one of a run's.
         """
-        page, exports = self.page_of(path), {}
+        page, exports = self.page_of(path), dict[Path, Section]()
         for section in self.sections if page != path else ():
             stem = "_".join(words(section.title))[:80]
             suffixes = {Table: (".csv", ".md", ".tex"), Plot: (".svg", ".pdf")}.get(
@@ -114,10 +124,10 @@ class Document:
                 write_table(file, section)
             elif isinstance(section, Plot):
                 with atomic_write(file) as stream:
-                    stream.write(section.svg if file.suffix == ".svg" else as_pdf(section.figure))
+                    stream.write(section.svg if file.suffix == ".svg" else section.pdf)
         write_text(page, self.html())
         return page
 
 
-def _data_url(kind: str, content: bytes) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+def data_url(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

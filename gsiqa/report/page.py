@@ -59,7 +59,7 @@ def render_page(
             every_figure,
         ]
     for name, scorer in zip(scorers, mapping, strict=False):
-        if scorer.has_maps:
+        if scorer.has_maps and scorer.seen is not None:
             sections.append(_quality_maps(results, name, scorer))
     title = f"{', '.join(scorers) if few else f'{len(scorers)} scorers'} on {results.name}"
     return Document(title, facts, notes, sections).html()

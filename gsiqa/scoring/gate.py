@@ -99,5 +99,6 @@ def _parsed(bounds: Bounds, option: str) -> Iterable[tuple[str, float]]:
 
 def _apart(value: float, bound: float) -> str:
     """With as many digits as show on which side of the bound it lies."""
-    texts = (f"{value:.{digits}g}" for digits in range(max(4, len(f"{abs(value):.0f}")), 18))
-    return next(text for text in texts if (float(text) - bound) * (value - bound) > 0)
+    texts = (f"{value:.{digits}g}" for digits in range(4, 18))
+    apart = (t for t in texts if float(t) != bound and (float(t) > bound) == (value > bound))
+    return f"{value:.0f}" if abs(value) > 9999 and value.is_integer() else next(apart)

@@ -1,106 +1,147 @@
-"""Paths and scorers' names to a table of scores."""
+"""A request to its table of scores."""
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from gsiqa.analysis.evaluation import Scored, score_columns
+from gsiqa.analysis.scores.directions import DIRECTIONS
 from gsiqa.errors import GsiqaError
-from gsiqa.io.files import refuse_overwriting
 from gsiqa.io.run_files import protect
-from gsiqa.scoring.map_files import map_makers, write_maps
-from gsiqa.scoring.renders.find import found_renders
-from gsiqa.scoring.scorers.by_name import Source, load_scorers
-from gsiqa.scoring.scorers.job import check_fit, column_names, failures, run_job
-from gsiqa.scoring.scorers.settings import Settings
+from gsiqa.runtime.progress import progress, say
+from gsiqa.scoring.gate import FILE_FACTS, WORST
+from gsiqa.scoring.map_files import MapFiles
+from gsiqa.scoring.renders.columns import ORDER
+from gsiqa.scoring.request import Request, Rows, rows_of, with_given
+from gsiqa.scoring.scorers.base import Scorer
+from gsiqa.scoring.scorers.by_name import load_scorers
+from gsiqa.scoring.scorers.fused import with_maps
+from gsiqa.scoring.scorers.job import Result, check_fit, column_names, failures, result_of, run_job
+from gsiqa.scoring.splat_rows import SplatRow, megabytes, splat_rows
+from gsiqa.splat.paths import is_splat
 
-OWN_COLUMNS = ("id", "set", "view", "error")
+DEFAULT_SCORERS = ("psnr", "ssim")
+BUNDLES = frozendict({"3dgs": ("psnr", "ssim_3dgs", "lpips_3dgs")})
+OWN_COLUMNS = ("id", *ORDER, *FILE_FACTS, "set", "view", "error", "causes", "passed", "breaches")
 
 
-def score_table(
-    paths: Sequence[Path],
-    sources: Sequence[Source],
-    reference: Path | None,
-    video: bool,
-    settings: Settings,
-    maps: Path | None = None,
-    outputs: Sequence[Path] = (),
+@dataclass(frozen=True)
+class Scoring:
+    request: Request
+    rows: Rows
+    scorers: Mapping[str, Scorer]
+    lead: str
+    """The scorer that ranks rows and views: the first that has a bound, or else the first."""
+    table: pd.DataFrame
+    """`attrs["scorers"]` names the scorers' columns."""
+    splats: Mapping[int, SplatRow]
+
+
+@contextmanager
+def scored(request: Request) -> Iterator[Scoring]:
+    """The rows' files can be read as long as the context lasts."""
+    files = (Path(s).expanduser() for s in request.sources if isinstance(s, str | os.PathLike))
+    protect(files, request.outputs)
+    with rows_of(request) as rows:
+        for name, text in rows.facts.items():
+            say(f"{name + ':':<12}{text}")
+        scorers = _scorers(request)
+        bounded = (column.removesuffix(WORST) for column in request.gate.columns)
+        lead = next(name for name in (*bounded, *scorers) if name in scorers)
+        _check(request, rows, scorers)
+        results, splats = _results(request, rows, scorers, lead)
+        table = _table(request, rows, scorers, results, splats)
+        yield Scoring(request, rows, scorers, lead, table, splats)
+
+
+def _scorers(request: Request) -> dict[str, Scorer]:
+    given = request.sources or DEFAULT_SCORERS
+    sources = [each for s in given for each in BUNDLES.get(str(s).strip().lower(), [s])]
+    scorers = load_scorers(sources, request.settings)
+    if further := request.gate.further_scorers(column_names(scorers, OWN_COLUMNS)):
+        scorers += load_scorers(further, request.settings)
+    scorers = with_maps(scorers) if request.maps else scorers
+    return dict(zip(column_names(scorers, OWN_COLUMNS), scorers, strict=True))
+
+
+def _check(request: Request, rows: Rows, scorers: Mapping[str, Scorer]) -> None:
+    """All that can be refused before the work."""
+    check_fit(list(scorers.values()), rows.stimuli)
+    has_splats = any(is_splat(stimulus.path) for stimulus in rows.stimuli)
+    if not has_splats and (request.views.size or request.views.cameras):
+        raise GsiqaError("--size and --cameras choose the views of splats, and these are none.")
+    columns = [*scorers, "size_mb", *["gaussians"] * has_splats]
+    columns += [n + WORST for n, s in scorers.items() if has_splats and "image" in s.info.kinds]
+    # A network's parts are known only once it has run.
+    owners = tuple(f"{name}_" for name, scorer in scorers.items() if scorer.seen is not None)
+    parts = [c for c in request.gate.columns if c.startswith(owners) and not c.endswith(WORST)]
+    request.gate.check([*columns, *parts])
+    for name, scorer in scorers.items():
+        rises = scorer.info.higher_is_better
+        own, other = (request.gate.minimum, request.gate.maximum)[:: 1 if rises else -1]
+        if {name, name + WORST} & (other.keys() - own.keys()):
+            way = "higher" if rises else "lower"
+            say(f"Note: a {way} {name} is better, so its bound turns the better files away.")
+
+
+def _results(
+    request: Request, rows: Rows, scorers: Mapping[str, Scorer], lead: str
+) -> tuple[list[list[Result]], dict[int, SplatRow]]:
+    write = MapFiles(request.maps, scorers, rows).write if request.maps else lambda *_: None
+    working, stimuli = list(scorers.values()), rows.stimuli
+    drawn = [place for place, stimulus in enumerate(stimuli) if is_splat(stimulus.path)]
+    flat = sorted(set(range(len(stimuli))) - set(drawn))
+    found = run_job(working, [stimuli[i] for i in flat], watch=lambda i, row: write(flat[i], row))
+    results, splats = dict(zip(flat, found, strict=True)), {}
+    ranking = scorers[lead] if request.for_report else None
+    job = splat_rows(working, [stimuli[i] for i in drawn], request.views, ranking)
+    for i, row in progress(job, "Scoring", len(drawn)):
+        write(drawn[i], row.outcomes)
+        results[drawn[i]], splats[drawn[i]] = [result_of(row.outcomes[s]) for s in working], row
+        row.outcomes.clear()
+    faults = [[{"score": math.nan, "error": fault}] * len(working) for fault in rows.faults]
+    return [*(results[place] for place in range(len(stimuli))), *faults], splats
+
+
+def _table(
+    request: Request,
+    rows: Rows,
+    scorers: Mapping[str, Scorer],
+    results: Sequence[Sequence[Result]],
+    splats: Mapping[int, SplatRow],
 ) -> pd.DataFrame:
-    """A row for each render. `attrs["scorers"]` names the scorers' columns.
-
-    `outputs` are the files that it will be written to, none of which may be an input.
-    """
-    if not sources:
-        raise GsiqaError("Name a scorer, such as psnr. `gsiqa list` shows them all.")
-    files = (Path(each).expanduser() for each in sources if isinstance(each, str | os.PathLike))
-    protect(files, outputs)
-    with found_renders(paths, reference, video, outputs) as sets:
-        found = {file: (each, pair) for each in sets for file, pair in each.stimuli.items()}
-        stimuli = [pair for _, pair in found.values()]
-        scorers = load_scorers(sources, settings)
-        names, root = column_names(scorers, taken=OWN_COLUMNS), _root(paths)
-        ids = [_below(root, file) for file in found]
-        makers = map_makers(scorers, names) if maps else {}
-        if maps:
-            read = [file for pair in stimuli for file in (pair.path, pair.reference) if file]
-            refuse_overwriting(read, (maps / f"{i}.{name}.png" for i in ids for name in makers))
-        check_fit(scorers, stimuli)
-        rows = run_job(scorers, stimuli)
-        for name, scorer in makers.items():
-            assert maps is not None
-            cells = zip(ids, stimuli, (row[names.index(name)] for row in rows), strict=True)
-            write_maps(maps, name, scorer, {i: s for i, s, cell in cells if "error" not in cell})
-
-    row_sets = [each for each, _ in found.values()]
-    for each in (each for each in sets if each.fault):
-        ids.append(_below(root, each.name))
-        row_sets.append(each)
-        rows.append([{"score": math.nan, "error": each.fault} for _ in names])
-    scored = [
-        Scored(name, cells, scorer.info.higher_is_better)
-        for name, scorer, cells in zip(names, scorers, zip(*rows, strict=True), strict=True)
-    ]
-    table = score_columns(scored).drop(columns=[f"{name}_error" for name in names], errors="ignore")
-    reasons = failures(rows)
-    table = table.assign(
-        set=[_below(root, each.name) for each in row_sets],
-        view=[each.view for each in row_sets],
-        error=[reasons.get(place, "") for place in range(len(rows))],
-    )
-    table.insert(0, "id", ids)
-    table.attrs["scorers"] = names
+    columns = zip(scorers.items(), zip(*results, strict=True), strict=True)
+    table = score_columns([Scored(n, cells, s.info.higher_is_better) for (n, s), cells in columns])
+    table = table.drop(columns=[f"{name}_error" for name in scorers], errors="ignore")
+    given, reasons = rows.columns, failures(results)
+    table.insert(0, "id", given.get("id", rows.ids))
+    last = {"error": [reasons.get(place, "") for place in table.index]}
+    if splats:
+        first = ["id", *scorers, *(name + WORST for name in scorers)]
+        table = table.reindex(columns=[*first, *table.columns.difference(first, sort=False)])
+        table["size_mb"] = pd.Series({place: row.size_mb for place, row in splats.items()})
+        table["gaussians"] = pd.Series(
+            {p: row.gaussians for p, row in splats.items()}, dtype="Int64"
+        )
+        last["causes"] = ["; ".join(splats[p].causes) if p in splats else "" for p in table.index]
+    elif "size_mb" in request.gate.columns and "size_mb" not in given and "iteration" not in given:
+        files = {place: s.path for place, s in enumerate(rows.stimuli) if s.path.is_file()}
+        table["size_mb"] = pd.Series({p: megabytes(file) for p, file in files.items()}, dtype=float)
+    if DIRECTIONS in table and DIRECTIONS in given:
+        table[DIRECTIONS] = (given[DIRECTIONS] + "; " + table[DIRECTIONS]).str.lstrip("; ")
+        given = given.drop(columns=DIRECTIONS)
+    verdicts = {"passed": False, "breaches": ""} if request.gate else {}
+    table = with_given(table.assign(**last, **verdicts), given.drop(columns="id", errors="ignore"))
+    table = table[[*table.columns.difference([*last, *verdicts], sort=False), *last, *verdicts]]
+    if request.gate:
+        bounded = table.reindex(columns=request.gate.columns).apply(pd.to_numeric, errors="coerce")
+        found = map(request.gate.breaches, bounded.astype(float).to_dict("records"))
+        table["breaches"] = list(map("; ".join, found))
+        table["passed"] = (table["breaches"] == "") & (table["error"] == "")
+    table.attrs["scorers"] = list(scorers)
     return table
-
-
-def set_means(table: pd.DataFrame) -> pd.DataFrame:
-    """Each set's number of rows, how many of them failed, and each scorer's mean."""
-    sets = table.groupby(["set", "view"], sort=False)
-    counts = {"n": sets.size(), "failed": sets["error"].agg(lambda errors: (errors != "").sum())}
-    means = pd.concat([pd.DataFrame(counts), sets[table.attrs["scorers"]].mean()], axis=1)
-    means = means.reset_index()
-    unused = [name for name in ("view", "failed") if not means[name].any()]
-    return means.drop(columns=unused).rename(columns={"set": "mean of"})
-
-
-def failed_rows(table: pd.DataFrame) -> list[str]:
-    """Each one's id and reason."""
-    return [f"{name}: {why}" for name, why in zip(table["id"], table["error"], strict=True) if why]
-
-
-def _root(paths: Sequence[Path]) -> Path:
-    """The deepest folder that holds them all. Ids start there, wherever the command was run."""
-    absolute = [os.path.normpath(path.expanduser().absolute()) for path in paths]
-    try:
-        common = Path(os.path.commonpath(absolute))
-    except ValueError:  # on two drives
-        return Path()
-    return common if common.is_dir() else common.parent
-
-
-def _below(root: Path, path: Path) -> str:
-    """`root` and the folder above it go by their own names."""
-    inside = path != root and path.is_relative_to(root)
-    return path.relative_to(root).as_posix() if inside else path.name if root.name else str(path)

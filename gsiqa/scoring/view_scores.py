@@ -5,34 +5,22 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Protocol
 
 from gsiqa.errors import GsiqaError, ScorerUnusable
-from gsiqa.media.base import Frame, InMemory
+from gsiqa.media.base import InMemory
 from gsiqa.scoring.gate import WORST
 from gsiqa.scoring.metrics.psnr import Psnr
-from gsiqa.scoring.scorers.base import Outcome, Scorer, Scores
+from gsiqa.scoring.scorers.base import Mapped, Outcome, Scorer, Scores
 from gsiqa.scoring.scorers.frames import FrameScorer, Reference, in_one_pass
 from gsiqa.scoring.scorers.fused import FusedScorer, working_scorers
-
-
-class Pair(Protocol):
-    @property
-    def picture(self) -> Frame: ...
-
-    @property
-    def reference(self) -> Frame: ...
-
-    @property
-    def coverage(self) -> float:
-        """The share of the pixels that the reference fills."""
+from gsiqa.splat.silhouette import ViewPair
 
 
 @dataclass(frozen=True)
 class ViewScores:
     """One scorer's."""
 
-    views: Sequence[Scores]
+    views: list[Scores]
     higher_is_better: bool
 
     @property
@@ -42,11 +30,19 @@ class ViewScores:
 
     def summary(self) -> Scores:
         """The means of the score and of its parts, and the worst view's score."""
-        means = {part: fmean(view[part] for view in self.views) for part in self.views[0]}
-        return means | {WORST.removeprefix("_"): self.views[self.worst_first[0]]["score"]}
+        worst = self.views[self.worst_first[0]]
+        scores = {part: fmean(view[part] for view in self.views) for part in worst}
+        scores[WORST.removeprefix("_")] = worst["score"]
+        return Mapped(scores, worst.map) if isinstance(worst, Mapped) else scores
+
+    def add(self, scores: Scores) -> None:
+        """Only the worst view keeps its map."""
+        self.views.append(scores)
+        for view in self.worst_first[1:] if isinstance(scores, Mapped) else ():
+            self.views[view] = dict(self.views[view])
 
 
-def scores_of(scorers: Sequence[Scorer], pair: Pair) -> list[Outcome]:
+def scores_of(scorers: Sequence[Scorer], pair: ViewPair) -> list[Outcome]:
     """For one view. The metrics share their work."""
     found: dict[Scorer, Outcome] = {}
     working = working_scorers(scorers)
@@ -69,21 +65,29 @@ def scores_of(scorers: Sequence[Scorer], pair: Pair) -> list[Outcome]:
     return [s.combined(found) if isinstance(s, FusedScorer) else found[s] for s in scorers]
 
 
-def view_scores(scorers: Sequence[Scorer], pairs: Iterable[Pair]) -> list[ViewScores | GsiqaError]:
+def view_scores(
+    scorers: Sequence[Scorer], pairs: Iterable[ViewPair]
+) -> list[ViewScores | GsiqaError]:
     """Each view is scored as a picture, since neighbours in the list are no steps of a motion."""
-    rows = [scores_of(scorers, pair) for pair in pairs]
-    found: list[ViewScores | GsiqaError] = []
-    for scorer, column in zip(scorers, zip(*rows, strict=True), strict=True):
-        sound = ViewScores([o for o in column if isinstance(o, dict)], scorer.info.higher_is_better)
-        found.append(next((o for o in column if isinstance(o, GsiqaError)), sound))
+    found: list[ViewScores | GsiqaError] = [
+        ViewScores([], s.info.higher_is_better) for s in scorers
+    ]
+    for pair in pairs:
+        for place, outcome in enumerate(scores_of(scorers, pair)):
+            if not isinstance(so_far := found[place], ViewScores):
+                continue
+            if isinstance(outcome, GsiqaError):
+                found[place] = GsiqaError(f"In the view {pair.name!r}: {outcome}")
+            else:
+                so_far.add(outcome)
     return found
 
 
 def splat_row(
-    scorers: Sequence[Scorer], names: Sequence[str], pairs: Iterable[Pair]
+    scorers: Sequence[Scorer], names: Sequence[str], pairs: Iterable[ViewPair]
 ) -> dict[str, float]:
     """NAME, NAME_worst and any parts, as a gate takes them. The first fault is raised."""
-    row = {}
+    row: dict[str, float] = {}
     for name, found in zip(names, view_scores(scorers, pairs), strict=True):
         if isinstance(found, GsiqaError):
             raise found

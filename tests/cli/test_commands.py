@@ -55,7 +55,7 @@ def test_commands_without_a_network_import_no_torch():
 def test_a_command_offers_what_its_function_does_with_the_same_defaults(name):
     offered = inspect.signature(command(name)).parameters
     for each in inspect.signature(getattr(gsiqa, name)).parameters.values():
-        if each.default is not each.empty:
+        if each.default is not each.empty and each.name != "scorers":
             assert (offered[each.name].default or None) == (each.default or None), each.name
 
 
@@ -80,7 +80,7 @@ def test_spellings(words, paths, options):
     ("words", "cause"),
     [
         ("", "COMMAND"),
-        ("score x", "--scorer"),
+        ("score --scorer a", "PATH"),
         ("viewpoints x --seed 1.5", "'1.5'"),
         ("viewpoints x --train 501", "501 is not from 0 to 500"),
         ("viewpoints x --every 2 --held-out y", "not allowed with"),

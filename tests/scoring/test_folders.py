@@ -32,9 +32,9 @@ def model(tmp_path):
 
 
 def test_training_and_novel_views_get_their_own_means(model, tmp_path, capsys):
-    score(model, "--scorer", "PSNR", "--out", tmp_path / "scores.csv")
+    score(model, "--scorer", "PSNR", "--split", "all", "--out", tmp_path / "scores.csv")
     table = pd.read_csv(tmp_path / "scores.csv")
-    assert list(table) == ["id", "psnr", "set", "view", "error"]
+    assert list(table) == ["id", "psnr", "scene", "iteration", "set", "view", "error"]
     assert table["id"][0] == "test/ours_30000/renders/00000.png"
     assert list(table["view"]) == ["novel"] * 2 + ["train"] * 3
     assert list(table["psnr"]) == psnr(8, 9, 1, 2, 3)
@@ -66,7 +66,7 @@ def test_a_nerfbaselines_archive_is_read_and_leaves_nothing(tmp_path):
     for name in ("predictions-30000.tar.gz", "predictions-30000-train.tar.gz"):
         with tarfile.open(tmp_path / "out" / name, "w:gz") as tar:
             tar.add(tmp_path / "p", arcname=".")
-    table = gsiqa.score(tmp_path / "out", "psnr")
+    table = gsiqa.score(tmp_path / "out", "psnr", split="all")
     assert list(table["psnr"]) == psnr(5, 4, 5, 4)
     assert list(table["view"]) == ["train"] * 2 + ["novel"] * 2
     assert table["id"][3] == "predictions-30000.tar.gz/color/cam/a.png"
@@ -124,6 +124,7 @@ def test_an_unreadable_file_keeps_its_row_and_fails_the_command(model, toy_run, 
             "psnr",
             "--scorer",
             toy_run / "best.ckpt",
+            "--split=all",
             "--out",
             tmp_path / "o.csv",
         )
@@ -144,12 +145,10 @@ def test_an_interrupted_job_goes_on_and_notices_a_changed_file(model, monkeypatc
 
     monkeypatch.setattr(MetricScorer, "total", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
-        gsiqa.score(model, "psnr")
+        gsiqa.score(model, "psnr", split="all")
     save(model / "test/ours_30000/renders/00000.png", pair(8)[1] + 20)
-    assert list(gsiqa.score(model, "psnr")["psnr"]) == psnr(20, 9, 1, 2, 3)
+    assert list(gsiqa.score(model, "psnr", split="all")["psnr"]) == psnr(20, 9, 1, 2, 3)
     assert len(totals) == 4 + 3
-    gsiqa.score(model, "psnr")
-    assert len(totals) == 4 + 3 + 5
 
 
 def test_a_saved_fusion_is_a_scorer(model, tmp_path):
@@ -185,9 +184,9 @@ def test_eval_turns_each_metric_by_its_direction(tmp_path, weights):
 def test_every_out_is_written(model, tmp_path):
     files = [tmp_path / f"scores.{kind}" for kind in ("csv", "md", "json")]
     score(model, "--scorer", "psnr", *(part for file in files for part in ("--out", file)))
-    assert list(pd.read_csv(files[0])["psnr"]) == psnr(8, 9, 1, 2, 3)
-    assert files[1].read_text().count(".png") == 5
-    assert list(pd.read_json(files[2])["psnr"]) == psnr(8, 9, 1, 2, 3)
+    assert list(pd.read_csv(files[0])["psnr"]) == psnr(8, 9)
+    assert files[1].read_text().count(".png") == 2
+    assert list(pd.read_json(files[2])["psnr"]) == psnr(8, 9)
     with pytest.raises(gsiqa.GsiqaError, match="tables are written as"):
         gsiqa.score(model, "psnr", out=tmp_path / "scores.html")
     assert not (tmp_path / "scores.html").exists()

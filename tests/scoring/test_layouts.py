@@ -32,7 +32,7 @@ def test_mip_splatting_has_a_set_for_each_scale(tmp_path):
 def test_no_mean_runs_over_two_iterations(tmp_path, capsys):
     run(tmp_path, 8, place="test/ours_7000")
     run(tmp_path, 2)
-    score(tmp_path, "--scorer", "psnr")
+    score(tmp_path, "--scorer", "psnr", "--iteration", "all")
     means = capsys.readouterr().out.splitlines()[-2:]
     assert [float(line.split()[-1]) for line in means] == psnr(8, 2)
 

@@ -173,7 +173,7 @@ def test_what_cannot_be_compared_is_refused(metric, tmp_path):
         "from 0 to 1": (2 * tensor(EVEN) - 1, EVEN),
         "needs a reference": (EVEN,),
         "192×176 and 205×163": (EVEN, ODD),
-        "2 and 1 frames": (np.stack([EVEN] * 2), EVEN),
+        "a batch or a video": (np.stack([EVEN] * 2), EVEN),
     }
     for cause, arguments in faults.items():
         with pytest.raises(gsiqa.GsiqaError, match=cause):

@@ -24,6 +24,7 @@ _CLASSES = {
     "dists": "dists:Dists",
     "dists_256": "dists:Dists256",
     "clipiqa": "clipiqa:ClipIqa",
+    "splatqa": "splatqa:SplatQaMetric",
 }
 
 

@@ -1,15 +1,18 @@
 """The metric interface, and pictures that remember what was computed from them."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import torch
+import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor, nn
 
 from gsiqa.errors import GsiqaError
 
 type Scores = Float[Tensor, " batch"]
+type Grid = Float[Tensor, "batch rows columns"]
 
 
 class Picture:
@@ -37,8 +40,33 @@ class Metric(nn.Module):
     """What a score that is not finite says about the input."""
     perfect: ClassVar[float | None] = None
     """The score of a flawless render. None if the metric has no gradient to serve as a loss."""
+    glaring: ClassVar[float | None] = None
+    """A score that glaring damage gets, which sets a map's colours. None if there is no map."""
+    margin: ClassVar[int] = 0
+    """The pixels at each edge that the grids leave out."""
+
+    def grids(self, render: Picture, reference: Picture) -> list[Grid]:
+        """Where the score comes from: their means add up to it."""
+        raise NotImplementedError
 
     def measure(self, render: Picture, reference: Picture | None) -> Scores:
+        with self._exactly(render):
+            return self(render, reference)
+
+    def mapped(self, render: Picture, reference: Picture) -> Grid:
+        """A score for each pixel, whose mean is the picture's."""
+        with self._exactly(render):
+            grids = self.grids(render, reference)
+        size = [side - 2 * self.margin for side in render.rgb.shape[-2:]]
+        spread = sum(F.interpolate(grid[:, None], size, mode="bilinear") for grid in grids)
+        assert isinstance(spread, Tensor)
+        pixels = F.pad(spread, [self.margin] * 4, "replicate")[:, 0]
+        # Interpolation and the edges move the mean a little.
+        moved = sum(grid.mean((1, 2)) for grid in grids) - pixels.mean((1, 2))
+        return pixels + moved[:, None, None]
+
+    @contextmanager
+    def _exactly(self, render: Picture) -> Iterator[None]:
         """In full float32 whatever the caller has set, since a metric's value is its definition."""
         height, width = render.rgb.shape[-2:]
         if min(height, width) < self.smallest_side:
@@ -47,7 +75,7 @@ class Metric(nn.Module):
         before, convolutions.fp32_precision = convolutions.fp32_precision, "ieee"
         try:
             with torch.autocast(render.rgb.device.type, enabled=False):
-                return self(render, reference)
+                yield
         finally:
             convolutions.fp32_precision = before
 

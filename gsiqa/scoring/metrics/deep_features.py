@@ -24,7 +24,7 @@ MOST_PIXELS = 20_000_000
 """VGG's features take about a gigabyte for each megapixel."""
 
 type Pool = Callable[[Tensor], Tensor]
-type Features = Float[Tensor, "batch positions channels"]
+type Features = Float[Tensor, "batch rows columns channels"]
 
 
 class DeepFeatures(nn.Module):
@@ -106,7 +106,7 @@ def learned_weights(file: str) -> dict[str, Tensor]:
 
 
 def by_position(maps: Float[Tensor, "batch channels height width"]) -> Features:
-    return maps.movedim(1, 3).flatten(1, 2)
+    return maps.movedim(1, 3)
 
 
 def in_pieces(*features: Features) -> Iterator[tuple[Features, ...]]:

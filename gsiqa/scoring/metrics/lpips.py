@@ -7,12 +7,12 @@ from torch import Tensor, nn
 
 from gsiqa.backbones.weights import WeightStore
 from gsiqa.scoring.metrics import deep_features
-from gsiqa.scoring.metrics.base import Metric, Picture, Scores
+from gsiqa.scoring.metrics.base import Grid, Metric, Picture, Scores
 from gsiqa.scoring.metrics.deep_features import DeepFeatures, Features, in_pieces
 
 
 class Lpips(Metric):
-    smallest_side, perfect = 31, 0.0
+    smallest_side, perfect, glaring = 31, 0.0, 0.6
 
     def __init__(self, backbone: DeepFeatures, layers: str) -> None:
         super().__init__()
@@ -23,8 +23,11 @@ class Lpips(Metric):
         )
 
     def forward(self, render: Picture, reference: Picture) -> Scores:
+        return torch.stack([grid.mean((1, 2)) for grid in self.grids(render, reference)]).sum(0)
+
+    def grids(self, render: Picture, reference: Picture) -> list[Grid]:
         stages = zip(self.features(render), reference.once(self._kept), self.weights, strict=True)
-        return torch.stack([_distance(*stage) for stage in stages]).sum(0)
+        return [_distance(*stage) for stage in stages]
 
     def features(self, picture: Picture) -> Iterator[Features]:
         return self.backbone(picture)
@@ -49,10 +52,10 @@ class LpipsAlex(Lpips):
         super().__init__(deep_features.alexnet(weights), "alex")
 
 
-def _distance(render: Features, reference: Features, weights: Tensor) -> Scores:
+def _distance(render: Features, reference: Features, weights: Tensor) -> Grid:
     pieces = in_pieces(render, reference)
-    return torch.cat([(_unit(a) - _unit(b)).square() @ weights for a, b in pieces], 1).mean(1)
+    return torch.cat([(_unit(a) - _unit(b)).square() @ weights for a, b in pieces], 1)
 
 
 def _unit(features: Features) -> Features:
-    return features * (features.square().sum(2, keepdim=True) + 1e-20).rsqrt()
+    return features * (features.square().sum(3, keepdim=True) + 1e-20).rsqrt()

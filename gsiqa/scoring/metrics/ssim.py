@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from gsiqa.scoring.metrics.base import Metric, Picture, Scores, luma
+from gsiqa.scoring.metrics.base import Grid, Metric, Picture, Scores, luma
 from gsiqa.scoring.metrics.blur import blurred, gaussian
 
 RADIUS = 5
@@ -23,6 +23,7 @@ class Similarity(NamedTuple):
     ssim: Scores
     structure: Scores
     """Without the term for brightness."""
+    local: Tensor
 
 
 class Windows:
@@ -45,8 +46,9 @@ class Windows:
             structure = (2 * covariance + C2) / (self.variance + other.variance + C2)
             own, others = self.mean + 0.5, other.mean + 0.5
             brightness = (2 * own * others + C1) / (own.square() + others.square() + C1)
-            means = ((brightness * structure).mean((1, 2, 3)), structure.mean((1, 2, 3)))
-            self._compared = other, Similarity(*means)
+            local = brightness * structure
+            means = (local.mean((1, 2, 3)), structure.mean((1, 2, 3)))
+            self._compared = other, Similarity(*means, local)
         return self._compared[1]
 
 
@@ -59,17 +61,23 @@ def _padded_rgb_windows(picture: Picture) -> Windows:
 
 
 class Ssim(Metric):
-    smallest_side, perfect = 2 * RADIUS + 1, 1.0
+    smallest_side, perfect, glaring, margin = 2 * RADIUS + 1, 1.0, 0.5, RADIUS
 
     def forward(self, render: Picture, reference: Picture) -> Scores:
-        return render.once(_luma_windows).against(reference.once(_luma_windows)).ssim
+        return self.similarity(render, reference).ssim
+
+    def grids(self, render: Picture, reference: Picture) -> list[Grid]:
+        return [self.similarity(render, reference).local.mean(1)]
+
+    def similarity(self, render: Picture, reference: Picture) -> Similarity:
+        return render.once(_luma_windows).against(reference.once(_luma_windows))
 
 
-class Ssim3dgs(Metric):
-    perfect = 1.0
+class Ssim3dgs(Ssim):
+    smallest_side, margin = 1, 0
 
-    def forward(self, render: Picture, reference: Picture) -> Scores:
-        return _padded_rgb_windows(render).against(reference.once(_padded_rgb_windows)).ssim
+    def similarity(self, render: Picture, reference: Picture) -> Similarity:
+        return _padded_rgb_windows(render).against(reference.once(_padded_rgb_windows))
 
 
 class MsSsim(Metric):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from gsiqa.errors import GsiqaError
-from gsiqa.io.files import cache_root, locked
+from gsiqa.io.files import locked, unpacked_root
 from gsiqa.io.render_folders import VIEWS, split_of
 from gsiqa.media.cache import fingerprint
 from gsiqa.runtime.seeds import digest
@@ -21,7 +21,7 @@ MOST_BYTES, MOST_MEMBERS = 50 * 10**9, 500_000
 @contextmanager
 def archived_set(archive: Path) -> Iterator[RenderSet]:
     """An interruption leaves the files, so that the job finds them unchanged and goes on."""
-    folder = cache_root() / "unpacked" / digest(fingerprint(archive), *sorted(NEEDED))
+    folder = unpacked_root() / digest(fingerprint(archive), *sorted(NEEDED))
     with locked(folder):
         if not folder.exists():
             _unpack(archive, folder)

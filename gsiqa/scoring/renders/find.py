@@ -8,48 +8,38 @@ from pathlib import Path
 
 from gsiqa.errors import GsiqaError, path_suggestion
 from gsiqa.io.file_names import FileNames
-from gsiqa.io.files import refuse_overwriting
 from gsiqa.io.render_folders import VIEWS, references_of, split_of
 from gsiqa.media.sources import kind_of
 from gsiqa.media.stimulus import Stimulus
 from gsiqa.scoring.renders.archive import archived_set
 from gsiqa.scoring.renders.layouts import OpenArchive, side_by_side, tool_sets
-from gsiqa.scoring.renders.run_facts import RunFacts
+from gsiqa.scoring.renders.selection import Selection
 from gsiqa.scoring.renders.sets import RenderSet, by_name, media_in, no_renders, paired, walk
 from gsiqa.scoring.renders.splats import paired_splats, splats_in
-from gsiqa.splat.paths import is_splat, splat_files
+from gsiqa.splat.paths import is_splat
 
 
 @contextmanager
 def found_renders(
-    paths: Sequence[Path], reference: Path | None, video: bool = False, outputs: Sequence[Path] = ()
+    paths: Sequence[Path],
+    reference: Path | None,
+    video: bool,
+    selection: Selection,
 ) -> Iterator[list[RenderSet]]:
-    """With absolute paths. `video` takes each folder that is given for the frames of one video.
-
-    None of `outputs` may be a file that the renders need.
-    """
+    """With absolute paths. `video` takes each folder that is given for the frames of one video."""
     if not paths:
         raise GsiqaError("Name the renders to score.")
-    given = list(dict.fromkeys(map(_existing, paths)))
-    reference = reference and _existing(reference)
+    given = list(dict.fromkeys(map(existing, paths)))
+    reference = reference and existing(reference)
     whole = dict.fromkeys(path for path in given if _is_one_stimulus(path, reference, video))
     with ExitStack() as stack:
 
         def open_archive(archive: Path) -> RenderSet:
             return stack.enter_context(archived_set(archive))
 
-        sets = list(_by_folder(_named_outright(list(whole), reference, video)))
+        sets = list(_by_folder(named_outright(list(whole), reference, video)))
         for path in (path for path in given if path not in whole):
-            sets += _sets_under(path, reference, open_archive)
-        facts = RunFacts()
-        sets = [
-            replace(each, stimuli={name: facts.added_to(s) for name, s in each.stimuli.items()})
-            for each in sets
-        ]
-        stimuli = (stimulus for each in sets for stimulus in each.stimuli.values())
-        files = (file for s in stimuli for file in (s.path, s.reference, s.mask) if file)
-        parts = (part for file in files for part in splat_files(file))
-        refuse_overwriting([*given, *parts, *facts.files], outputs)
+            sets += _sets_under(path, reference, open_archive, selection)
         yield sets
 
 
@@ -62,7 +52,7 @@ def _is_one_stimulus(path: Path, reference: Path | None, video: bool) -> bool:
     return video or (against_video and all(kind_of(file) == "image" for file in media_in(path)))
 
 
-def _named_outright(paths: list[Path], reference: Path | None, video: bool) -> dict[Path, Stimulus]:
+def named_outright(paths: list[Path], reference: Path | None, video: bool) -> dict[Path, Stimulus]:
     if reference is None:
         return {path: both[1] if (both := side_by_side(path)) else Stimulus(path) for path in paths}
     if video or not paths or not reference.is_dir() or is_splat(reference):
@@ -82,7 +72,9 @@ def _named_outright(paths: list[Path], reference: Path | None, video: bool) -> d
     return pairs
 
 
-def _sets_under(path: Path, reference: Path | None, open_archive: OpenArchive) -> list[RenderSet]:
+def _sets_under(
+    path: Path, reference: Path | None, open_archive: OpenArchive, selection: Selection
+) -> list[RenderSet]:
     if not path.is_dir():
         if reference:
             raise GsiqaError(f"{path} holds its own references, so it takes no other.")
@@ -93,8 +85,13 @@ def _sets_under(path: Path, reference: Path | None, open_archive: OpenArchive) -
         if is_splat(reference):
             raise GsiqaError(f"{reference} is a splat, and {path} holds none to compare with it.")
     if reference and reference.is_dir():
-        return list(_by_folder(_against(path, reference)))
-    if reference is None and (sets := tool_sets(path, open_archive)):
+        try:
+            return list(_by_folder(_against(path, reference)))
+        except GsiqaError:
+            if sets := _methods_against(path, reference):
+                return sets
+            raise
+    if reference is None and (sets := tool_sets(path, open_archive, selection)):
         return sets
     if reference is None and (beside := references_of(path)) and split_of(path) != "traj":
         # If they do not pair, a scorer that needs references says that there are none.
@@ -124,6 +121,26 @@ def _against(path: Path, reference: Path) -> dict[Path, Stimulus]:
     return paired(renders[0], reference)
 
 
+def _methods_against(path: Path, reference: Path) -> list[RenderSet]:
+    """METHOD/SCENE/*.png against SCENE/*.png, and the like: each subfolder pairs on its own."""
+    subfolders = (folder for folder, _ in walk(path) if folder.parent == path)
+    methods = [f for f in subfolders if not reference.is_relative_to(f) and media_in(f)]
+    scenes = {folder.name for folder, _ in walk(reference) if folder.parent == reference}
+    if len(methods) < 2 or any(method.name in scenes for method in methods):
+        return []
+    pairs: dict[Path, Stimulus] = {}
+    try:
+        for method in methods:
+            own = [folder for folder, _ in walk(method) if folder.parent == method]
+            for folder in own if own and all(each.name in scenes for each in own) else [method]:
+                pairs |= paired(folder, reference / folder.relative_to(method))
+    except GsiqaError:
+        if not pairs:
+            return []
+        raise
+    return [replace(each, run=each.name) for each in _by_folder(pairs)]
+
+
 def _by_folder(stimuli: Mapping[Path, Stimulus]) -> Iterator[RenderSet]:
     """So that no mean runs over `train/` and `test/`, or over two methods."""
     folders: dict[Path, dict[Path, Stimulus]] = {}
@@ -136,7 +153,7 @@ def _by_folder(stimuli: Mapping[Path, Stimulus]) -> Iterator[RenderSet]:
         yield RenderSet(folder, own, VIEWS.get(folder.name if is_split else split_of(folder), ""))
 
 
-def _existing(typed: Path) -> Path:
+def existing(typed: Path) -> Path:
     path = Path(os.path.normpath(typed.expanduser().absolute()))
     if not path.exists():
         raise GsiqaError(f"{typed} does not exist.{path_suggestion(path)}")

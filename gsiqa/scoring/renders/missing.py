@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from gsiqa.io.render_folders import is_iteration, references_of
+from gsiqa.io.render_folders import VIEWS, is_iteration, references_of
 from gsiqa.io.suffixes import MEDIA_SUFFIXES
 from gsiqa.runtime.progress import say
 from gsiqa.scoring.renders.sets import RenderSet
@@ -17,6 +17,7 @@ def missing_scenes(runs: set[Path], folders: Mapping[Path, list[str]]) -> Iterat
     """Within a run, other pictures are depth maps and the like. Beside it they may be a scene."""
     above = {folder for run in runs for folder in run.parents}
     faults: dict[Path, str] = {}
+    bare: set[Path] = set()
     for folder, names in folders.items():
         pictures = [name for name in names if name.lower().endswith(MEDIA_SUFFIXES)]
         if not runs.isdisjoint((folder, *folder.parents)):
@@ -26,11 +27,24 @@ def missing_scenes(runs: set[Path], folders: Mapping[Path, list[str]]) -> Iterat
             if pictures:
                 more = f" and {len(pictures) - 3:,} more" * (len(pictures) > 3)
                 say(f"Left out, as part of no run: {', '.join(pictures[:3])}{more} in {folder}.")
-        elif pictures or not RUN_FILES.isdisjoint(names):
+        elif not bare.isdisjoint(folder.parents):
+            continue
+        elif not RUN_FILES.isdisjoint(names) or folder / "point_cloud" in folders:
+            bare.add(folder)
+            faults[folder] = "It holds a run, but no renders."
+        elif pictures:
             top = next(each for each in (folder, *folder.parents) if each.parent in above)
             unknown = "Its pictures are in no tool's layout. Score it alone, with --reference."
-            faults.setdefault(top, unknown if pictures else "It holds a run, but no renders.")
-    return (RenderSet(folder, {}, fault=fault) for folder, fault in faults.items())
+            faults.setdefault(top, unknown)
+    for folder, fault in faults.items():
+        run = next((each for each in (folder, *folder.parents) if each in runs | bare), None)
+        yield RenderSet(
+            folder,
+            {},
+            VIEWS.get(folder.parent.name, "") if run != folder and run else "",
+            fault,
+            run,
+        )
 
 
 def _lacks_renders(folder: Path) -> bool:

@@ -14,6 +14,10 @@ from gsiqa.media.stimulus import Stimulus
 from gsiqa.splat.paths import is_splat
 
 
+class NoRenders(GsiqaError):
+    """A folder of renders is empty."""
+
+
 @dataclass(frozen=True)
 class RenderSet:
     """Renders whose mean means something: of one model, and of one kind of view."""
@@ -24,6 +28,11 @@ class RenderSet:
     view: str = ""
     fault: str = ""
     """Why a folder has no stimuli. It gets a row all the same, so that no scene goes missing."""
+    run: Path | None = None
+    """The folder that a tool was told to write to."""
+    iteration: int | None = None
+    variant: str = ""
+    """Tells a run's sets of one iteration apart, as Mip-Splatting's scales do."""
 
 
 def walk(root: Path, seen: frozenset[Path] = frozenset()) -> Iterator[tuple[Path, list[str]]]:
@@ -90,8 +99,8 @@ def paired(renders: Path, references: Path) -> dict[Path, Stimulus]:
     }
 
 
-def no_renders(folder: Path) -> GsiqaError:
-    return GsiqaError(f"{folder} has no images or videos.")
+def no_renders(folder: Path) -> NoRenders:
+    return NoRenders(f"{folder} has no images or videos.")
 
 
 def _is_decoded(name: str) -> bool:

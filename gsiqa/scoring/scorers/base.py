@@ -18,6 +18,8 @@ from gsiqa.media.arrays import batch_pairs, from_memory
 from gsiqa.media.base import Frame, InMemory, Kind, Media
 from gsiqa.media.opener import Opener
 from gsiqa.media.sources import kind_of
+from gsiqa.splat.paths import is_splat
+lazy from gsiqa.scoring import splat_rows
 
 type Scores = dict[str, float]
 """`score`, and any parts of it."""
@@ -117,7 +119,9 @@ class Scorer(ABC):
     def parts(self, media: Any, reference: Any = None, *, video: bool = False) -> Scores:
         """`score`, and what it is made of, such as a network's branches. Takes a call's input."""
         if stimulus := self._stimulus(media, reference):
-            return next(self.score([stimulus]))
+            if not (is_splat(stimulus.path) and "image" in self.info.kinds):
+                return next(self.score([stimulus]))
+            return splat_rows.scores_of_file(self, stimulus)
         return self.of_media(*self.opened(media, reference, video))
 
     def quality_map(self, media: Any, reference: Any = None, *, video: bool = False) -> QualityMap:

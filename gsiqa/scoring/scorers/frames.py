@@ -59,7 +59,7 @@ class FrameScorer(Scorer):
     ) -> None: ...
 
     @abstractmethod
-    def total(self, tally: Any) -> float: ...
+    def total(self, tally: Any) -> Scores: ...
 
     def of_media(self, media: Media, reference: Media | None) -> Scores:
         other = None if reference is None else Reference(reference, self.device)
@@ -98,7 +98,7 @@ class _Row:
 
     def outcome(self, scorer: FrameScorer) -> Outcome:
         try:
-            return self.faults.get(scorer) or {"score": scorer.total(self.tallies[scorer])}
+            return self.faults.get(scorer) or scorer.total(self.tallies[scorer])
         except GsiqaError as error:
             return error
 

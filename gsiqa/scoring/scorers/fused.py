@@ -21,7 +21,8 @@ class FusedScorer(Scorer):
         )
         self.seen = Seen(scenes=sorted({scene.casefold() for scene in fusion.scenes}))
         self.opener = members[0].opener
-        self.identity = digest(fusion, *(member.identity for member in members))
+        self.lasting = all(member.lasting for member in members)
+        self.identity = digest(fusion, *((m.identity, m.opener.identity) for m in members))
 
     def of_media(self, media: Media, reference: Media | None) -> Scores:
         return self._fused([member.of_media(media, reference) for member in self.members])
@@ -40,3 +41,11 @@ def working_scorers(scorers: Sequence[Scorer]) -> list[Scorer]:
     """Each once, with a fusion's members in its place."""
     members = (s.members if isinstance(s, FusedScorer) else [s] for s in scorers)
     return list(dict.fromkeys(scorer for group in members for scorer in group))
+
+
+def with_maps(scorers: Sequence[Scorer]) -> list[Scorer]:
+    """Those that have maps now add them, and a fusion still shares its members with the rest."""
+    twins = {scorer: scorer.mapping() for scorer in scorers if scorer.has_maps}
+    for fused in (scorer for scorer in scorers if isinstance(scorer, FusedScorer)):
+        twins[fused] = FusedScorer(fused.fusion, [twins.get(m, m) for m in fused.members])
+    return [twins.get(scorer, scorer) for scorer in scorers]

@@ -2,21 +2,18 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
 from typing import Any
 
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.manifest import Stimulus
 from gsiqa.media.extent import extent_of
-from gsiqa.media.opener import Opener
 from gsiqa.media.sources import kind_of
 from gsiqa.runtime.progress import progress, say
-from gsiqa.runtime.seeds import digest
 from gsiqa.scoring.scorers.base import Outcome, Scorer
-from gsiqa.scoring.scorers.journal import Journal
+from gsiqa.scoring.scorers.kept import KeptScores
 from gsiqa.scoring.scorers.outcomes import outcomes
 from gsiqa.splat.paths import is_splat
 
@@ -56,26 +53,40 @@ def check_fit(scorers: Sequence[Scorer], stimuli: Sequence[Stimulus]) -> None:
 
 
 def run_job(
-    scorers: Sequence[Scorer], stimuli: Sequence[Stimulus], title: str = "Scoring"
+    scorers: Sequence[Scorer],
+    stimuli: Sequence[Stimulus],
+    title: str = "Scoring",
+    watch: Callable[[int, dict[Scorer, Outcome]], None] | None = None,
 ) -> list[list[Result]]:
-    """For each stimulus, a result for each scorer."""
-    settings = [(s.identity, s.opener.identity) for s in scorers]
-    journal = Journal(digest(version("gsiqa"), *settings, *stimuli))
-    keys = [_key(scorers[0].opener, stimulus) for stimulus in stimuli]
-    rows: list[Any] = [journal.rows.get(key) for key in keys]
-    left = [place for place, row in enumerate(rows) if row is None]
-    left.sort(key=lambda place: str(stimuli[place].reference))
-    if done := len(stimuli) - len(left):
-        say(f"Going on: {done:,} of {len(stimuli):,} rows were scored before.")
-    found = progress(outcomes(scorers, [stimuli[i] for i in left]), title, len(stimuli), done)
-    for place, row in zip(left, found, strict=True):
-        rows[place] = list(map(_result, row))
-        if not failures([rows[place]]):
-            journal.add(keys[place], rows[place])
-    # After failures it stays, so that mending a file costs that file alone.
-    if not failures(rows):
-        journal.discard()
-    return rows
+    """For each stimulus, a result for each scorer. Only those that are not kept are computed.
+
+    `watch` gets each place and its fresh outcomes, which is how maps leave without piling up.
+    """
+    kept = KeptScores(scorers, stimuli)
+    rows = [kept.row(place) for place in range(len(stimuli))]
+    left: dict[tuple[Scorer, ...], list[int]] = {}
+    for place in sorted(range(len(rows)), key=lambda place: str(stimuli[place].reference)):
+        if lacking := tuple(s for s in scorers if s.adds_maps or s not in rows[place]):
+            left.setdefault(lacking, []).append(place)
+    if done := len(stimuli) - sum(map(len, left.values())):
+        say(f"{done:,} of {len(stimuli):,} rows were scored before, and are unchanged.")
+    fresh = (
+        (place, dict(zip(lacking, row, strict=True)))
+        for lacking, places in left.items()
+        for place, row in zip(places, outcomes(lacking, [stimuli[i] for i in places]), strict=True)
+    )
+    for place, found in progress(fresh, title, len(stimuli), done):
+        if watch:
+            watch(place, found)
+        for scorer, outcome in found.items():
+            rows[place][scorer] = result_of(outcome)
+            if isinstance(outcome, dict):
+                kept.add(place, scorer, outcome)
+    results = [[row[scorer] for scorer in scorers] for row in rows]
+    # After failures all stays, so that mending a file costs that file alone.
+    if not failures(results):
+        kept.finish()
+    return results
 
 
 def failures(rows: Sequence[Sequence[Result]]) -> dict[int, str]:
@@ -86,14 +97,7 @@ def failures(rows: Sequence[Sequence[Result]]) -> dict[int, str]:
     return {place: " ".join(found) for place, found in enumerate(reasons) if found}
 
 
-def _result(outcome: Outcome) -> Result:
+def result_of(outcome: Outcome) -> Result:
     if isinstance(outcome, GsiqaError):
         return {"score": math.nan, "error": str(outcome)}
-    return outcome
-
-
-def _key(opener: Opener, stimulus: Stimulus) -> str:
-    try:
-        return opener.key(stimulus)
-    except GsiqaError:
-        return digest(stimulus, "absent")
+    return dict(outcome)

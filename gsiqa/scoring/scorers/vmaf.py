@@ -13,7 +13,7 @@ from av.filter import Graph, filters_available
 from gsiqa.errors import GsiqaError
 from gsiqa.media.filters import new_graph, source_for
 from gsiqa.runtime.hardware import cores
-from gsiqa.scoring.scorers.base import ScorerInfo
+from gsiqa.scoring.scorers.base import ScorerInfo, Scores
 from gsiqa.scoring.scorers.frames import FrameBatch, FrameScorer
 from gsiqa.scoring.scorers.settings import Settings
 
@@ -70,6 +70,8 @@ def _graph(render: av.VideoFrame, reference: av.VideoFrame, log: Path) -> Graph:
 
 
 class VmafScorer(FrameScorer):
+    lasting = True
+
     def __init__(self, info: ScorerInfo, settings: Settings) -> None:
         if "libvmaf" not in filters_available:
             raise GsiqaError("vmaf needs a PyAV with libvmaf, as its wheels on PyPI have.")
@@ -92,5 +94,5 @@ class VmafScorer(FrameScorer):
         except av.FFmpegError as error:
             raise GsiqaError(f"vmaf: FFmpeg failed ({error.strerror}).") from error
 
-    def total(self, tally: VmafRun) -> float:
-        return tally.mean()
+    def total(self, tally: VmafRun) -> Scores:
+        return {"score": tally.mean()}
