@@ -2,40 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from matplotlib import rc_context
-from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
-from PIL import Image
 from scipy.ndimage import uniform_filter
 
 from gsiqa.errors import GsiqaError
 from gsiqa.media.base import Frame
 from gsiqa.media.sources import kind_of
 from gsiqa.report.document import Plot
-from gsiqa.report.style import COLOURS, GREY, STYLE, short
+from gsiqa.report.score_crop_grid import Crop, crop_grid
 from gsiqa.runtime.hardware import cores
 from gsiqa.runtime.progress import progress
 from gsiqa.scoring.score_table import Scoring
-from gsiqa.scoring.summary import figure, final_rows
+from gsiqa.scoring.summary import final_rows
 
 VIEWS_SEARCHED, MOST_SCENES, MOST_METHODS = 6, 30, 8
 SAME_PHOTOGRAPH = 4
 """The mean difference in levels that two copies of one may have."""
-
-
-@dataclass(frozen=True)
-class Crop:
-    view: str
-    photograph: Frame
-    box: tuple[slice, slice]
-    renders: Mapping[str, Frame]
-    """Cut to the box."""
-    scores: Mapping[str, float]
-    spread: float
 
 
 def comparison_figure(found: Scoring) -> list[Plot]:
@@ -65,7 +49,7 @@ def comparison_figure(found: Scoring) -> list[Plot]:
             f"of {len(scenes)} scenes. A scene needs two methods with the same photographs."
         )
     rises = found.scorers[found.lead].info.higher_is_better
-    drawn = _drawn(crops, methods[:MOST_METHODS], rises)
+    drawn = crop_grid(crops, methods[:MOST_METHODS], rises)
     return [Plot("Where the methods differ most", drawn, caption, offers_pdf=True)]
 
 
@@ -121,58 +105,3 @@ def _same(a: Frame, b: Frame) -> bool:
     return (
         a.shape == b.shape and abs(a[::8, ::8] - np.float32(b[::8, ::8])).mean() < SAME_PHOTOGRAPH
     )
-
-
-@rc_context(STYLE)
-def _drawn(crops: Mapping[str, Crop], methods: Sequence[str], rises: bool) -> Figure:
-    """Placed by hand: a layout engine takes seconds for a hundred axes."""
-    titles = ["", "Photograph", *map(short, methods)]
-    width, gap, left, head, foot = min(1.9, 10.8 / len(titles)), 0.04, 0.25, 0.25, 0.22
-    height = width * 3 / 4
-    size = left + len(titles) * (width + gap), head + len(crops) * (height + foot)
-    drawn = Figure(figsize=size)
-    for row, (scene, crop) in enumerate(crops.items()):
-        bottom = size[1] - head - row * (height + foot) - height
-        best = (max if rises else min)(crop.scores.values())
-        cells = [crop.photograph, crop.photograph[crop.box], *map(crop.renders.get, methods)]
-        for column, pixels in enumerate(cells):
-            x = left + column * (width + gap)
-            middle = (x + width / 2) / size[0]
-            if row == 0:
-                drawn.text(middle, 1 - (head - 0.06) / size[1], titles[column], ha="center")
-            if pixels is None:
-                drawn.text(
-                    middle, (bottom + height / 2) / size[1], "no render", ha="center", color=GREY
-                )
-                continue
-            axes = drawn.add_axes(
-                (x / size[0], bottom / size[1], width / size[0], height / size[1])
-            )
-            axes.set_axis_off()
-            if column == 0:
-                small = Image.fromarray(pixels)
-                small.thumbnail((400, 400))
-                extent = (0, pixels.shape[1], pixels.shape[0], 0)
-                axes.imshow(small, extent=extent, interpolation="none")
-                ys, xs = crop.box
-                sides = xs.stop - xs.start, ys.stop - ys.start
-                axes.add_patch(
-                    Rectangle((xs.start, ys.start), *sides, fill=False, ec=COLOURS[1], lw=1.4)
-                )
-            else:
-                axes.imshow(pixels, interpolation="none")
-            score = crop.scores[methods[column - 2]] if column > 1 else None
-            text = figure(score) if score is not None else short(crop.view) * (column == 0)
-            weight = "bold" if score == best else "normal"
-            drawn.text(
-                middle,
-                (bottom - 0.03) / size[1],
-                text,
-                ha="center",
-                va="top",
-                size=8,
-                weight=weight,
-            )
-        at = (left - 0.05) / size[0], (bottom + height / 2) / size[1]
-        drawn.text(*at, short(scene), rotation=90, ha="right", va="center")
-    return drawn

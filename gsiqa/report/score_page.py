@@ -1,16 +1,12 @@
 """The report of `gsiqa score`."""
 
 import pandas as pd
-from matplotlib import rc_context
-from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter
-from matplotlib.transforms import Bbox
 
 from gsiqa.io.tables.typeset import Table, counted
-from gsiqa.report.document import Document, Plot, Section
+from gsiqa.report.document import Document, Section
 from gsiqa.report.score_crops import comparison_figure
+from gsiqa.report.score_sizes import size_plot, sized_files
 from gsiqa.report.score_views import worst_views
-from gsiqa.report.style import COLOURS, GREY, STYLE, short
 from gsiqa.scoring.gate import WORST
 from gsiqa.scoring.score_table import Scoring
 from gsiqa.scoring.splat_rows import megabytes
@@ -23,31 +19,30 @@ from gsiqa.scoring.summary import (
     set_means,
 )
 
-MOST_ROWS, MOST_NOTES, MOST_LABELS = 40, 10, 16
+MOST_ROWS, MOST_NOTES = 40, 10
+OF_METHODS = (
+    "Means of the scenes' means, over the scenes that every method has. "
+    "gsiqa table --against tells whether a difference is beyond chance."
+)
 
 
 def score_page(found: Scoring) -> Document:
     table, means = found.table, method_means(found.table)
-    has_methods = len(means) > 1
-    caption = "Means of the scenes' means, over the scenes that every method has. `gsiqa table "
-    caption += "--against` tells whether a difference is beyond chance."
-    sets = [_table(found, "Means", set_means(table))] * (len(table) > 1 and not found.splats)
-    rows = [_rows(found)]
-    sections: list[Section] = [
-        *(
-            [_table(found, "Methods", means, caption.replace("`", ""), True)]
-            if has_methods
-            else sets + rows
-        ),
-        *_sizes(found, means.rename(columns={"method": "id"}) if has_methods else _files(found)),
-        *comparison_figure(found),
-        *worst_views(found),
-        *(sets + rows if has_methods else []),
-    ]
+    sets = [_table(found, "Means", set_means(table))] if len(table) > 1 and not found.splats else []
+    tables, shown = [*sets, _rows(found)], [*comparison_figure(found), *worst_views(found)]
+    sections: list[Section]
+    if len(means) > 1:
+        methods = _table(found, "Methods", means, OF_METHODS, ranks=True)
+        sizes = size_plot(found, means.rename(columns={"method": "id"}))
+        sections = [methods, *_findings(found), *sizes, *shown, *tables]
+    else:
+        # A long table would push the pictures out of sight.
+        cut = len(sets) if len(table) > MOST_ROWS and not found.splats else len(tables)
+        sizes = size_plot(found, sized_files(found))
+        sections = [*tables[:cut], *_findings(found), *sizes, *shown, *tables[cut:]]
     failed = failed_rows(table)
-    notes = failed[:MOST_NOTES] + [f"And {len(failed) - MOST_NOTES:,} more."] * (
-        len(failed) > MOST_NOTES
-    )
+    more = len(failed) - MOST_NOTES
+    notes = failed[:MOST_NOTES] + [f"And {more:,} more."] * (more > 0)
     first, *others = (path.absolute().resolve().name for path in found.request.paths)
     title = f"Scores of {first}" + f" and {counted(len(others), 'other')}" * bool(others)
     return Document(title, _facts(found), notes, sections, conclusion(found))
@@ -65,10 +60,18 @@ def _facts(found: Scoring) -> dict[str, str]:
     return facts | dict(found.rows.facts)
 
 
+def _findings(found: Scoring) -> list[Table]:
+    table, own = found.table, {"breaches": found.request.gate, "causes": found.splats}
+    scored = table[table["error"] == ""]
+    texts = scored[[name for name, made in own.items() if made and scored[name].any()]]
+    frame = scored[["id"]].join(texts)[texts.ne("").any(axis=1)]
+    caption = f"The first {MOST_ROWS} of {len(frame):,}." * (len(frame) > MOST_ROWS)
+    frame = frame[:MOST_ROWS].rename(columns={"causes": "likely causes"})
+    return [Table("What is wrong", frame, caption)] if len(frame) else []
+
+
 def _rows(found: Scoring) -> Table:
-    table, lead = found.table, found.lead
-    texts = [name for name in ("breaches", "causes") if name in table and table[name].any()]
-    frame = main_columns(table).join(table[texts]).rename(columns={"causes": "likely causes"})
+    frame, lead = main_columns(found.table), found.lead
     if len(frame) <= MOST_ROWS or found.splats:
         return _table(found, "Scores", frame)
     worst = frame.sort_values(lead, ascending=found.scorers[lead].info.higher_is_better)
@@ -82,76 +85,8 @@ def _table(
     rises = {
         n + end: s.info.higher_is_better for n, s in found.scorers.items() for end in ("", WORST)
     }
-    headers = {name: f"{name} {'↑' if up else '↓'}" for name, up in rises.items() if name in frame}
+    headers = {name: name + ("↑" if up else "↓") for name, up in rises.items() if name in frame}
     shown = {header: digits(frame[name].abs().max()) for name, header in headers.items()}
     ranked = {header: rises[name] for name, header in headers.items() if ranks}
-    return Table(title, frame.rename(columns=headers), caption, shown | {"size_mb": 3}, ranked)
-
-
-def _files(found: Scoring) -> pd.DataFrame:
-    """The rows whose sizes can be compared: splats, or versions of one picture or video."""
-    table, stimuli = found.table, found.rows.stimuli
-    if found.splats:
-        return table
-    one_reference = len({stimulus.reference for stimulus in stimuli}) == 1 and stimuli[0].reference
-    if not one_reference or not all(stimulus.path.is_file() for stimulus in stimuli):
-        return table[:0]
-    return table.assign(size_mb=pd.Series([megabytes(stimulus.path) for stimulus in stimuli]))
-
-
-@rc_context(STYLE)
-def _sizes(found: Scoring, rows: pd.DataFrame) -> list[Plot]:
-    lead, gate = found.lead, found.request.gate
-    if rows.empty or "size_mb" not in rows:
-        return []
-    rows = rows[(rows["size_mb"] > 0) & rows[lead].notna()].sort_values("size_mb")
-    if len(rows) < 2:
-        return []
-    figure = Figure(figsize=(8.4, 3.8), layout="constrained")
-    axes, sizes = figure.subplots(), rows["size_mb"]
-    passed = rows["passed"] if gate and "passed" in rows else pd.Series(True, rows.index)
-    colours = list(passed.map({True: COLOURS[0], False: COLOURS[5]}))
-    axes.scatter(sizes, rows[lead], 36, colours, zorder=3)
-    caption = ""
-    if found.splats and lead + WORST in rows and (worst := rows[lead + WORST]).notna().any():
-        axes.vlines(sizes, worst, rows[lead], colours, lw=1)
-        axes.scatter(sizes, worst, 40, colours, marker="_")
-        caption = "A dot is a file's mean, and its line ends at its worst view."
-    caption += " Orange files do not pass." * (not passed.all())
-    for name, bound in (*gate.minimum.items(), *gate.maximum.items()):
-        if line := {lead: axes.axhline, lead + WORST: axes.axhline, "size_mb": axes.axvline}.get(
-            name
-        ):
-            line(
-                bound,
-                color=GREY,
-                lw=1,
-                ls=":" if name == lead + WORST else "--",
-                label=f"bound on {name}",
-            )
-    if axes.get_legend_handles_labels()[0]:
-        figure.legend(loc="outside upper right", ncols=3, frameon=False)
-    if sizes.max() > 8 * sizes.min():
-        axes.set_xscale("log")
-        axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_formatter=NullFormatter())
-        axes.xaxis.set_major_formatter("{x:g}")
-    axes.margins(0.12)
-    way = "higher" if found.scorers[lead].info.higher_is_better else "lower"
-    axes.set(xlabel="size in MB", ylabel=f"{lead} ({way} is better)")
-    if len(rows) <= MOST_LABELS:
-        _label(figure, list(zip(rows["id"], sizes, rows[lead], strict=True)))
-    return [Plot("Size against quality", figure, caption.strip())]
-
-
-def _label(figure: Figure, points: list[tuple[str, float, float]]) -> None:
-    """Each beside its dot, on the first side where it covers no other."""
-    figure.draw_without_rendering()
-    axes, taken = figure.axes[0], list[Bbox]()
-    for name, x, y in points:
-        label = axes.annotate(short(str(name)), (x, y), (0, 0), textcoords="offset points", size=8)
-        for across, up in ((6, 3), (-6, 3), (6, -10), (-6, -10), (6, 14), (-6, 14), (6, -21)):
-            label.set(position=(across, up), ha="left" if across > 0 else "right", in_layout=False)
-            box = label.get_window_extent()
-            if figure.bbox.x1 > box.x1 and not box.count_overlaps(taken):
-                break
-        taken.append(box)
+    shown["size_mb"] = 3 if "size_mb" in frame and frame["size_mb"].min() < 10 else 1
+    return Table(title, frame.rename(columns=headers), caption, shown, ranked)

@@ -20,8 +20,8 @@ from gsiqa.scoring.summary import figure
 from gsiqa.splat.paths import is_splat
 
 MOST_VIEWS, MOST_SPLATS = 6, 12
-LONGEST_SIDE = 1600
-MOST_LEVELS = 64
+LONGEST_SIDE = 1280
+MOST_LEVELS = 128
 _COLOURS = colormaps["inferno"]
 
 
@@ -36,9 +36,11 @@ class ShownView:
 
     @classmethod
     def of(cls, headline: str, name: str, result: Frame, reference: Frame | None) -> ShownView:
-        others = () if reference is None else (reference, error_map(result, reference))
         shape = round(result.shape[1] / result.shape[0], 3)
-        return cls(headline, name, shape, *map(_url, (result, *others)))
+        if reference is None:
+            return cls(headline, name, shape, _url(result))
+        error = _url(error_map(result, reference), LONGEST_SIDE * 2 // 3, 75)
+        return cls(headline, name, shape, _url(result), _url(reference), error)
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,6 @@ def worst_views(found: Scoring) -> list[WorstViews]:
         for pair, score in found.splats[place].worst[: max(1, MOST_VIEWS // len(splats))]
     ]
     views += islice(_of_files(found, list(scores.index)), MOST_VIEWS)
-    views.sort(key=lambda view: not view.reference)
     if not views:
         return []
     caption = f"By {found.lead}." + " Drag across a picture to compare." * bool(views[0].reference)
@@ -76,7 +77,8 @@ def worst_views(found: Scoring) -> list[WorstViews]:
             " The views are as they were scored: cut to the reference, with floaters outside the "
             "cut mirrored into it, and those of the background's colour made visible."
         )
-    return [WorstViews(caption, views, 28 if splats or not views[0].reference else 60)]
+    is_wide = not splats and views[0].reference and views[0].shape > 1.1
+    return [WorstViews(caption, views, 60 if is_wide else 28)]
 
 
 def error_map(result: Frame, reference: Frame) -> Frame:
@@ -113,8 +115,8 @@ def _energy(both: Frame) -> float:
     return float(np.square(some[..., :3] - some[..., -3:]).mean())
 
 
-def _url(pixels: Frame) -> str:
+def _url(pixels: Frame, side: int = LONGEST_SIDE, quality: int = 95) -> str:
     image, buffer = Image.fromarray(pixels), io.BytesIO()
-    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    image.save(buffer, "JPEG", quality=95, subsampling=0)
+    image.thumbnail((side, side))
+    image.save(buffer, "JPEG", quality=quality, subsampling=0)
     return data_url("image/jpeg", buffer.getvalue())

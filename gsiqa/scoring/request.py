@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from gsiqa.analysis.scores.headers import scorer_key
 from gsiqa.errors import GsiqaError
 from gsiqa.io.files import refuse_overwriting
 from gsiqa.media.stimulus import Stimulus
@@ -62,11 +63,14 @@ def rows_of(request: Request) -> Iterator[Rows]:
     if tables := list(filter(is_table, given)):
         if len(given) > 1:
             raise GsiqaError(f"{tables[0]} is a table of files, so it must be the only path.")
+        request.selection.refuse_choice()
         yield _completed(_of_table(tables[0], request), request)
         return
     if request.table != TableOptions():
         raise GsiqaError("--root, --column and --sheet are for a table, and no path is one.")
     with found_renders(given, request.reference, request.video, request.selection) as sets:
+        if not any(each.iteration is not None or (each.run and each.view) for each in sets):
+            request.selection.refuse_choice()
         yield _completed(_of_sets(sets, _root(given), request.pattern), request)
 
 
@@ -98,7 +102,8 @@ def _of_table(path: Path, request: Request) -> Rows:
 
 def with_given(ours: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
     """A given column whose name is taken becomes NAME_given, unless it is empty."""
-    for name in [name for name in given if name in ours]:
+    taken = set(map(scorer_key, ours))
+    for name in [name for name in given if scorer_key(name) in taken]:
         if given[name].dropna().eq("").all():
             given = given.drop(columns=name)
             continue

@@ -13,6 +13,7 @@ from gsiqa.analysis.evaluation import Scored, score_columns
 from gsiqa.analysis.scores.directions import DIRECTIONS
 from gsiqa.errors import GsiqaError
 from gsiqa.io.run_files import protect
+from gsiqa.io.tables.names import simplified
 from gsiqa.runtime.progress import progress, say
 from gsiqa.scoring.gate import FILE_FACTS, WORST
 from gsiqa.scoring.map_files import MapFiles
@@ -119,7 +120,8 @@ def _table(
     table = score_columns([Scored(n, cells, s.info.higher_is_better) for (n, s), cells in columns])
     table = table.drop(columns=[f"{name}_error" for name in scorers], errors="ignore")
     given, reasons = rows.columns, failures(results)
-    table.insert(0, "id", given.get("id", rows.ids))
+    own_id = next((name for name in given if simplified(name) == "id"), None)
+    table.insert(0, "id", given[own_id] if own_id else rows.ids)
     last = {"error": [reasons.get(place, "") for place in table.index]}
     if splats:
         first = ["id", *scorers, *(name + WORST for name in scorers)]
@@ -136,12 +138,12 @@ def _table(
         table[DIRECTIONS] = (given[DIRECTIONS] + "; " + table[DIRECTIONS]).str.lstrip("; ")
         given = given.drop(columns=DIRECTIONS)
     verdicts = {"passed": False, "breaches": ""} if request.gate else {}
-    table = with_given(table.assign(**last, **verdicts), given.drop(columns="id", errors="ignore"))
+    table = with_given(table.assign(**last, **verdicts), given.drop(columns=own_id or []))
     table = table[[*table.columns.difference([*last, *verdicts], sort=False), *last, *verdicts]]
     if request.gate:
         bounded = table.reindex(columns=request.gate.columns).apply(pd.to_numeric, errors="coerce")
         found = map(request.gate.breaches, bounded.astype(float).to_dict("records"))
         table["breaches"] = list(map("; ".join, found))
         table["passed"] = (table["breaches"] == "") & (table["error"] == "")
-    table.attrs["scorers"] = list(scorers)
+    table.attrs = {"scorers": list(scorers), "splats": bool(splats), "bounds": str(request.gate)}
     return table

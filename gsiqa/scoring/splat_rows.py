@@ -15,7 +15,7 @@ from gsiqa.scoring.scorers.outcomes import outcomes
 from gsiqa.scoring.view_scores import ViewScores, view_scores
 from gsiqa.splat.causes import likely_causes
 from gsiqa.splat.comparison import ReferenceViews, ViewOptions
-from gsiqa.splat.paths import splat_files
+from gsiqa.splat.paths import is_splat, splat_files
 from gsiqa.splat.silhouette import ViewPair
 
 WORST_KEPT = 3
@@ -43,7 +43,8 @@ def splat_rows(
 
     def framing(place: int) -> tuple[Path, str]:
         each = stimuli[place]
-        return each.reference or each.path, options.background or each.background or ""
+        framed_on = each.reference if each.reference and is_splat(each.reference) else each.path
+        return framed_on, options.background or each.background or ""
 
     for (path, background), group in groupby(sorted(range(len(stimuli)), key=framing), framing):
         views: ReferenceViews | GsiqaError

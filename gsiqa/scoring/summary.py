@@ -14,7 +14,7 @@ MOST_ROWS_SHOWN = 30
 
 def shown_tables(table: pd.DataFrame) -> list[pd.DataFrame]:
     """For a console: the rows if they are few or splats, and the means of what has views."""
-    if "causes" in table:
+    if table.attrs["splats"]:
         return [main_columns(table)]
     rows = [main_columns(table)] * (len(table) <= MOST_ROWS_SHOWN)
     return rows + [set_means(table)] * (len(table) > 1)
@@ -22,9 +22,9 @@ def shown_tables(table: pd.DataFrame) -> list[pd.DataFrame]:
 
 def main_columns(table: pd.DataFrame) -> pd.DataFrame:
     names = table.attrs["scorers"]
-    of_splats = [*(name + WORST for name in names), *FILE_FACTS] if "causes" in table else []
+    of_splats = [*(name + WORST for name in names), *FILE_FACTS] if table.attrs["splats"] else []
     shown = table[["id", *names, *of_splats]]
-    if "breaches" not in table or not pd.api.types.is_bool_dtype(table.get("passed")):
+    if not table.attrs["bounds"]:
         return shown
     return shown.assign(passed=table["passed"].map({True: "yes", False: "NO"}))
 
@@ -159,4 +159,4 @@ def _of_gate(found: Scoring) -> str:
 
 
 def _because(row: Any) -> str:
-    return f" (likely cause: {row['causes']})" if row.get("causes") else ""
+    return f". Likely cause: {row['causes']}" if row.get("causes") else ""

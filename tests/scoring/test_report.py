@@ -46,7 +46,7 @@ def test_a_video_shows_its_worst_frame_and_where_it_differs(tmp_path):
     before, after, error = pictures_in(page)
     assert "frame 3 of 4" in page
     assert abs(before - PHOTOGRAPH).mean() < 2 and abs(after - frames[2]).mean() < 2
-    assert error[:32, :32].mean() > 150 and error[40:].max() < 20
+    assert error[:32, :32].mean() > 100 and error[40:].max() < 20
 
 
 def test_the_figure_crops_where_methods_differ_and_not_where_all_fail(tmp_path, monkeypatch):
@@ -57,8 +57,8 @@ def test_the_figure_crops_where_methods_differ_and_not_where_all_fail(tmp_path, 
         folder = tmp_path / "output" / "ab"[method] / "garden/test/ours_7"
         save(folder / f"renders/{view}.png", render)
         save(folder / f"gt/{view}.png", PHOTOGRAPH)
-    seen, drawn = {}, score_crops._drawn
-    monkeypatch.setattr(score_crops, "_drawn", lambda c, *rest: seen.update(c) or drawn(c, *rest))
+    seen, grid = {}, score_crops.crop_grid
+    monkeypatch.setattr(score_crops, "crop_grid", lambda c, *rest: seen.update(c) or grid(c, *rest))
     table = gsiqa.score(tmp_path / "output", "psnr", report=tmp_path / "report")
     crop = seen["garden"]
     assert crop.view == "1"

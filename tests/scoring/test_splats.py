@@ -62,7 +62,7 @@ def test_the_gate_names_the_cause_and_a_damaged_file_spoils_its_row_alone(files,
     with pytest.raises(SystemExit) as ended:
         score(*job)
     assert ended.value.code == 3
-    assert "below 32 (likely cause: harmonics dropped" in capsys.readouterr().out
+    assert "below 32. Likely cause: harmonics dropped" in capsys.readouterr().out
     assert (tmp_path / "maps/flat.ply.ssim.png").exists()
     (web / "cut.spz").write_bytes((web / "same.spz").read_bytes()[:200])
     with pytest.raises(SystemExit, match=r"cut\.spz"):

@@ -75,7 +75,7 @@ def run(
     parts = list(map(as_text, shown_tables(table)))
     if beyond := rows_beyond(table) if min or max else []:
         parts += [listing("Beyond a bound", beyond)] * (len(table) > 1)
-    if min or max or "causes" in table:
+    if min or max or table.attrs["splats"]:
         parts.append(table.attrs["conclusion"])
     print(*parts, *(f"Report: {path}" for path in table.attrs.get("reports", ())), sep="\n\n")
     if failed := failed_rows(table):

@@ -50,6 +50,14 @@ class Selection:
         blank = RenderSet(root, {}, fault=f"It has no {wanted}.")
         return [*kept, *(replace(blank, name=run, run=run) for run in lacking)]
 
+    def refuse_choice(self) -> None:
+        """Where there is nothing to choose from."""
+        if self.split not in (None, "all") or self.iteration not in ("last", "all"):
+            raise GsiqaError(
+                "--split and --iteration choose among the folders of a 3DGS tool's runs, and "
+                "these paths hold none. Name the folder that you mean."
+            )
+
     def _takes(self, iteration: int | None, last: int) -> bool:
         if iteration is None or self.iteration == "all":
             return True
