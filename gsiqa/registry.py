@@ -186,6 +186,8 @@ datasets = Registry(
         "table": "gsiqa.datasets.table:load",
         "ieval15k": "gsiqa.datasets.ieval15k:load",
         "vbench": "gsiqa.datasets.vbench:load",
+        "gscomp": "gsiqa.datasets.gscomp:load",
+        "mugsqa": "gsiqa.datasets.mugsqa:load",
     },
 )
 KINDS = {each.kind: each for each in (networks, samplers, losses, datasets)}

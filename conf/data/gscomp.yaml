@@ -1,0 +1,2 @@
+name: gscomp
+root: ??? # holds dmos.xlsx and stimuli/

@@ -1,0 +1,3 @@
+name: mugsqa
+root: ??? # holds mos_main.xlsx, main/ and reference/
+part: main # or additional
