@@ -13,8 +13,10 @@ from gsiqa.study import content
 MOST_PICTURES = 48
 
 
-def describe(manifest: Manifest, opener: Opener) -> tuple[pd.DataFrame, Document]:
-    """A row for each scene, and the report."""
+def describe(
+    manifest: Manifest, opener: Opener, scale: study_plots.Scale | None = None
+) -> tuple[pd.DataFrame, Document]:
+    """A row for each scene, and the report. `scale` is the labels' two ends."""
     rows, label, table = manifest.rows, manifest.label_name, manifest.source
     if (rows["scene"] == "").all():
         raise GsiqaError(f"{table} has no scene column. Name it with --column scene=HEADER.")
@@ -27,13 +29,16 @@ def describe(manifest: Manifest, opener: Opener) -> tuple[pd.DataFrame, Document
     if "si" in scenes:
         sections.append(study_plots.content(scenes))
     if rows["mos"].notna().any():
-        sections.append(study_plots.histogram(rows, label))
+        scale = study_plots.scale_of(
+            rows["mos"], scale or ((0, 10) if manifest.computed_labels else None)
+        )
+        sections.append(study_plots.histogram(rows, label, scale))
         if set(study_plots.VIEWS) <= set(rows["view"]):
-            sections.append(study_plots.views(rows, label))
+            sections.append(study_plots.views(rows, label, scale))
         else:
             notes.append("No figure compares views: that needs a view column with train and novel.")
         if len(sized := rows[rows["size_mb"] > 0]):
-            sections += study_plots.against_size(sized, list(scenes["scene"]), label)
+            sections += study_plots.against_size(sized, list(scenes["scene"]), label, scale)
         else:
             notes.append("No figure shows size: that needs a size_mb column.")
     else:

@@ -17,6 +17,18 @@ from gsiqa.report.style import COLOURS, GREY, STYLE, short
 
 VIEWS = {"train": "training views", "novel": "novel views"}
 MOST_NUMBERED = 60
+USUAL_SCALES = ((0, 1), (1, 5), (0, 5), (0, 10), (0, 100))
+
+type Scale = tuple[float, float]
+
+
+def scale_of(labels: pd.Series, given: Scale | None = None) -> Scale:
+    """The narrowest usual one that holds the labels, or else their own range."""
+    low, high = labels.min(), labels.max()
+    # A difference from the reference can pass the scale's end a little.
+    holding = (s for s in USUAL_SCALES if s[0] <= low and high <= s[1] + (s[1] - s[0]) / 10)
+    start, end = given or next(holding, (low, high if high > low else low + 1))
+    return min(start, low), max(end, high)
 
 
 @rc_context(STYLE)
@@ -36,26 +48,32 @@ def content(scenes: pd.DataFrame) -> Plot:
 
 
 @rc_context(STYLE)
-def histogram(rows: pd.DataFrame, label: str) -> Plot:
+def histogram(rows: pd.DataFrame, label: str, scale: Scale) -> Plot:
     figure = Figure(figsize=(5.6, 3.2), layout="constrained")
-    _distribution(figure.subplots(), rows["mos"], rows["mos"], COLOURS[0], label)
-    caption = "A sound study covers the whole scale. The curve is a kernel density estimate."
+    _distribution(figure.subplots(), rows["mos"].dropna(), scale, COLOURS[0], label)
+    share = np.ptp(rows["mos"].dropna()) / np.ptp(scale)
+    caption = (
+        f"A sound study covers the whole scale. These labels span {share:.0%} "
+        f"of {scale[0]:.3g} to {scale[1]:.3g}. The curve is a kernel density estimate."
+    )
     return Plot(f"Distribution of the {label}", figure, caption)
 
 
 @rc_context(STYLE)
-def views(rows: pd.DataFrame, label: str) -> Plot:
+def views(rows: pd.DataFrame, label: str, scale: Scale) -> Plot:
     figure = Figure(figsize=(5.6, 3.2), layout="constrained")
     axes = figure.subplots()
     for (view, name), colour in zip(VIEWS.items(), COLOURS, strict=False):
         values = rows["mos"][rows["view"] == view]
-        _distribution(axes, values, rows["mos"], colour, label, f"{name}, mean {values.mean():.2f}")
+        _distribution(
+            axes, values.dropna(), scale, colour, label, f"{name}, mean {values.mean():.2f}"
+        )
     figure.legend(loc="outside upper center", ncols=2, frameon=False)
     return Plot("Training against novel views", figure)
 
 
 @rc_context(STYLE)
-def against_size(rows: pd.DataFrame, scenes: list[str], label: str) -> list[Plot]:
+def against_size(rows: pd.DataFrame, scenes: list[str], label: str, scale: Scale) -> list[Plot]:
     """A figure for each method and up to 24 scenes."""
     keys = ["method", "scene", "subset", "parameter", "level", "size_mb"]
     models, plots = rows.groupby(keys, as_index=False)["mos"].mean(), []
@@ -68,12 +86,12 @@ def against_size(rows: pd.DataFrame, scenes: list[str], label: str) -> list[Plot
         for start in range(0, len(present), SCENES_TO_A_FIGURE):
             title = f"{label[0].upper()}{label[1:]} against size" + f": {method}" * bool(method)
             title += f", from scene {start + 1}" * bool(start)
-            figure = _size_panels(own, present[start : start + SCENES_TO_A_FIGURE], label)
+            figure = _size_panels(own, present[start : start + SCENES_TO_A_FIGURE], label, scale)
             plots.append(Plot(title, figure, caption))
     return plots
 
 
-def _size_panels(models: pd.DataFrame, scenes: list[str], label: str) -> Figure:
+def _size_panels(models: pd.DataFrame, scenes: list[str], label: str, scale: Scale) -> Figure:
     across = min(len(scenes), 4)
     down, width = math.ceil(len(scenes) / across), min(4.6, 9.2 / across)
     figure = Figure(figsize=(width * across, 0.8 * width * down + 0.3), layout="constrained")
@@ -95,19 +113,20 @@ def _size_panels(models: pd.DataFrame, scenes: list[str], label: str) -> Figure:
         log_sizes(axes, own["size_mb"])
         axes.set_title(short(scene), fontsize=9)
         axes.set_xlabel("size (MB)" * (index + across >= len(scenes)))
+        axes.set_ylim(np.add(scale, np.ptp(scale) * np.array([-0.04, 0.04])))
         axes.set_ylabel(label * (index % across == 0))
     figure.legend(keys.values(), keys, loc="outside upper center", ncols=6, frameon=False)
     return figure
 
 
 def _distribution(
-    axes: Axes, values: pd.Series, whole: pd.Series, colour: str, label: str, name: str = ""
+    axes: Axes, values: pd.Series, scale: Scale, colour: str, label: str, name: str = ""
 ) -> None:
-    edges = np.histogram_bin_edges(whole, int(np.clip(len(whole) ** 0.5, 5, 20)))
+    edges = np.linspace(*scale, 21)
     axes.hist(values, edges.tolist(), color=colour, alpha=0.45, rwidth=0.95, label=name)
     if values.nunique() > 2:
         places = np.linspace(edges[0], edges[-1], 200)
         counts = gaussian_kde(values)(places) * len(values) * (edges[1] - edges[0])
         axes.plot(places, counts, color=colour)
-    axes.set(xlabel=label, ylabel="stimuli")
+    axes.set(xlabel=label, ylabel="stimuli", xlim=scale)
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
