@@ -1,11 +1,10 @@
-"""The statistics: their speed against a loop over SciPy, and their error rates in simulation.
+"""The statistics: their speed against a loop over SciPy.
 
-`python -m benchmarks.analysis [speed] [errors]`. Times are processor seconds.
+`python -m benchmarks.analysis`. Times are processor seconds.
 """
 
 import contextlib
 import io
-import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -16,14 +15,12 @@ import pandas as pd
 from scipy import stats
 
 from benchmarks.timing import clocked
-from gsiqa.analysis.stats import bootstrap, correlation, paired, resampled
 from gsiqa.analysis.stats.bootstrap import DRAWS, SceneBootstrap
 from gsiqa.analysis.stats.breakdown import metrics_table
-from gsiqa.analysis.stats.p1401 import p1401
 from gsiqa.cli.main import main as gsiqa
 from gsiqa.io.tables.write import as_text
 
-SCORERS, ROWS, STUDIES = 30, 15_200, 2000
+SCORERS, ROWS = 30, 15_200
 SCIPY_DRAWS = 10
 """The loop would take minutes, so it is timed on this many resamples of each scorer and scaled."""
 
@@ -64,41 +61,6 @@ def measure() -> Iterator[dict[str, object]]:
             yield {"work": work, "seconds": seconds}
 
 
-def error_rates() -> Iterator[dict[str, object]]:
-    """How often two scorers are called different, and an interval holds the true SRCC."""
-    even, equal, unequal = np.full(10, 40), np.array([0.6, 0.6]), np.array([0.6, 1.2])
-    cases = {
-        "10 scenes of 40 rows": (even, equal, 0.5),
-        "10 scenes, no scene effects": (even, equal, 0.0),
-        "10 scenes, strong scene effects": (even, equal, 1.0),
-        "10 scenes of 5 to 150 rows": (np.geomspace(5, 150, 10).astype(int), equal, 0.5),
-        "5 scenes": (even[:5], equal, 0.5),
-        "30 scenes": (np.full(30, 40), equal, 0.5),
-        "10 scenes, one scorer twice as noisy": (even, unequal, 0.5),
-    }
-    for name, (sizes, noise, bias) in cases.items():
-        rng = np.random.default_rng(0)
-        scores, labels, _ = study(rng, np.full(50_000, 20), noise, bias)
-        truth = correlation.srcc(scores["scorer_0"].to_numpy(), labels)
-        found = [_outcomes(*study(rng, sizes, noise, bias), truth) for _ in range(STUDIES)]
-        yield {"case": name, **pd.DataFrame(found).mean()}
-
-
-def _outcomes(
-    scores: pd.DataFrame, labels: np.ndarray, scenes: np.ndarray, truth: float
-) -> dict[str, bool]:
-    pairs, resamples = paired.compare(scores, labels, scenes), SceneBootstrap(scenes)
-    a, b = (resampled.srcc(scores[name].to_numpy(), labels, resamples) for name in scores)
-    low, high = bootstrap.interval(a, bootstrap.reach_for(resamples.size))
-    lowest_gap, highest_gap = bootstrap.interval(a - b)
-    return {
-        "called_different": pairs["p_corrected"][0] < paired.LEVEL,
-        "by_percentiles": not lowest_gap <= 0 <= highest_gap,
-        "by_p1401": p1401(pairs, scores, labels)["p1401_plcc_fitted_p"][0] < paired.LEVEL,
-        "interval_holds": low <= truth <= high,
-    }
-
-
 def _scipy_loop(scores: pd.DataFrame, labels: np.ndarray, scenes: np.ndarray) -> None:
     """Only SRCC, PLCC and KRCC, and each resample's rows are found once for all scorers."""
     for counts in SceneBootstrap(scenes, SCIPY_DRAWS).counts.T:
@@ -109,5 +71,4 @@ def _scipy_loop(scores: pd.DataFrame, labels: np.ndarray, scenes: np.ndarray) ->
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["speed"]:
-        print(as_text(pd.DataFrame({"speed": measure, "errors": error_rates}[part]())))
+    print(as_text(pd.DataFrame(measure())))

@@ -5,6 +5,7 @@ lazy from gsiqa.api.analysis import codecs, compare, correlate, fuse, summarize
 lazy from gsiqa.api.runs import Run, evaluate, train
 lazy from gsiqa.api.scoring import as_loss, load, score
 lazy from gsiqa.api.study import mos
+lazy from gsiqa.api.table import table
 lazy from gsiqa.errors import GsiqaError
 lazy from gsiqa.models.output import Output
 lazy from gsiqa.registry import register
@@ -26,5 +27,6 @@ __all__ = [
     "register",
     "score",
     "summarize",
+    "table",
     "train",
 ]

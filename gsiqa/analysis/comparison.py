@@ -1,14 +1,16 @@
 """Which of several scorers agrees better with one label."""
 
 import numpy as np
+import pandas as pd
 
 from gsiqa.analysis.findings import Findings, directions_of
 from gsiqa.analysis.scores.table import ScoreTable
 from gsiqa.analysis.stats import paired
-from gsiqa.analysis.stats.bootstrap import MIN_SCENES
+from gsiqa.analysis.stats.jackknife import MIN_SCENES
 from gsiqa.analysis.stats.p1401 import p1401
-from gsiqa.analysis.stats.standings import standings
+from gsiqa.analysis.stats.standings import significance_matrix, standings
 from gsiqa.errors import GsiqaError, unknown
+from gsiqa.io.tables.typeset import abridged, number
 
 
 def of_one_label(table: ScoreTable, chosen: bool) -> ScoreTable:
@@ -53,4 +55,20 @@ def compare_scorers(table: ScoreTable, statistic: str) -> Findings:
         {"Data": table.describe(), **directions_of(table), "Test": test},
         notes,
         {"standings": standings(pairs, statistic)} if ranked else {},
+        _conclusion(pairs, statistic, table.label_name),
+    )
+
+
+def _conclusion(pairs: pd.DataFrame, statistic: str, label: str) -> str:
+    name = statistic.upper().replace("_WITHIN_SCENE", " within scenes")
+    if not pairs["p"].count():
+        return f"No verdict on the scorers can be given ({pairs['verdict'].iloc[0]})."
+    best, *_ = (ranking := standings(pairs, statistic))["scorer"]
+    signs = significance_matrix(pairs).loc[best].drop(best)
+    beaten, rest = (abridged(signs.index[each]) for each in (signs == 1, signs != 1))
+    lead = f"{best} agrees best with the {label} ({name} {number(ranking[statistic].iloc[0], 3)})"
+    if not beaten:
+        return f"{lead}, but is not shown to be better than {rest}."
+    return (
+        f"{lead}, and is shown to be better than {beaten}" + f", but not {rest}" * bool(rest) + "."
     )

@@ -16,11 +16,14 @@ class Findings:
     notes: Sequence[str]
     """What limits the meaning of the figures."""
     side_tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    conclusion: str = ""
+    """One sentence that says what was found."""
 
     def frame(self) -> pd.DataFrame:
         """The table, with the rest in `attrs` as plain values, which pandas can compare."""
         frame = self.table.reset_index(drop=True)
         frame.attrs = {
+            "conclusion": self.conclusion,
             "facts": dict(self.facts),
             "notes": list(dict.fromkeys(self.notes)),
             "tables": {name: table.to_dict("list") for name, table in self.side_tables.items()},

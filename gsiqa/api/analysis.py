@@ -14,7 +14,7 @@ import pandas as pd
 from gsiqa.analysis.scores.options import (
     Assignments,
     Names,
-    Reading,
+    ScoreReading,
     TableOptions,
     listed,
     one_each,
@@ -73,7 +73,7 @@ def correlate(
     """
     if paper not in (None, *PAPERS):
         raise unknown("paper", paper, PAPERS)
-    reading = replace(Reading.of(options, scorer), by=listed(by))
+    reading = replace(ScoreReading.of(options, scorer), by=listed(by))
     outputs = Outputs.of(tables := as_sources(tables), out, report)
     table = read_scores(tables, reading)
     if paper and not outputs.reports:
@@ -108,7 +108,7 @@ def compare(
     ['vmaf is better']
     """
     reading, outputs = (
-        Reading.of(options, scorer),
+        ScoreReading.of(options, scorer),
         Outputs.of(tables := as_sources(tables), out, report),
     )
     table = of_one_label(read_scores(tables, reading), chosen=bool(reading.scorers))
@@ -159,7 +159,7 @@ def fuse(
         raise GsiqaError(f"--save {wrong[0]}: a fusion's file name must end in .json.")
     tables, tests = as_sources(tables), [] if test is None else as_sources(test)
     outputs = Outputs.of([*tables, *tests], out, report, saved)
-    reading = replace(Reading.of(options), also=listed(scorer))
+    reading = replace(ScoreReading.of(options), also=listed(scorer))
     table, metrics = held_out.metrics_to_fuse(read_scores(tables, reading), reading.also)
     if tests:
         other = read_scores(tests, replace(reading, also=metrics, only=(), is_second=True))
@@ -210,7 +210,9 @@ def codecs(
     0   ours  room    -50.0
     1   ours   all    -50.0
     """
-    reading = replace(Reading.of(options, scorer), also=listed(quality), needs=("method", "size"))
+    reading = replace(
+        ScoreReading.of(options, scorer), also=listed(quality), needs=("method", "size")
+    )
     outputs = Outputs.of(tables := as_sources(tables), out, report)
     scores = CodecScores.of(read_scores(tables, reading), quality, dict(reading.only))
     found = compare_codecs(scores, anchor, interpolation)

@@ -10,8 +10,8 @@ import pandas as pd
 from gsiqa.analysis.findings import Findings
 from gsiqa.errors import GsiqaError
 from gsiqa.io.run_files import PREDICTIONS, protect
-from gsiqa.io.tables.endings import table_path
-from gsiqa.io.tables.typeset import write_table
+from gsiqa.io.tables.endings import is_for_readers, table_path
+from gsiqa.io.tables.typeset import Table, write_table
 lazy from gsiqa.report.document import Document, Section
 
 type Paths = str | Path | Iterable[str | Path] | None
@@ -42,12 +42,18 @@ class Outputs:
             )
         return cls(tables, reports, [*read, *others])
 
-    def deliver(self, found: Findings, sections: Callable[[], list[Section]]) -> pd.DataFrame:
-        """`sections` is called only for a report, which spares the rest Matplotlib's start."""
+    def deliver(
+        self, found: Findings, sections: Callable[[], list[Section]], typeset: Table | None = None
+    ) -> pd.DataFrame:
+        """`sections` is called only for a report, which spares the rest Matplotlib's start.
+
+        Markdown and LaTeX are for readers, and get `typeset` if there is one.
+        """
         frame = found.frame()
         if self.reports:
-            page = Document(found.title, found.facts, frame.attrs["notes"], sections())
+            notes = frame.attrs["notes"]
+            page = Document(found.title, found.facts, notes, sections(), found.conclusion)
             frame.attrs["reports"] = [str(page.write(path, self.taken)) for path in self.reports]
         for path in self.tables:
-            write_table(path, frame)
+            write_table(path, typeset if typeset and is_for_readers(path) else frame)
         return frame

@@ -11,11 +11,12 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from gsiqa.analysis.codecs.bjontegaard import APART, GOOD_OVERLAP, LOW_OVERLAP, SHORT, TOO_SHORT
-from gsiqa.analysis.codecs.curves import SOME_SCENES, CodecScores, in_order
+from gsiqa.analysis.codecs.curves import SOME_SCENES, CodecScores
 from gsiqa.analysis.codecs.findings import VIEWS
 from gsiqa.analysis.codecs.tables import quality_and_size, view_means
 from gsiqa.analysis.findings import Findings
-from gsiqa.analysis.stats.bootstrap import MIN_SCENES
+from gsiqa.analysis.methods.scene_means import SceneMeans, in_order
+from gsiqa.analysis.stats.jackknife import MIN_SCENES
 from gsiqa.io.tables.typeset import UNDEFINED, Table, number
 from gsiqa.report.document import Plot, Section
 from gsiqa.report.style import COLOURS, GREY, STYLE, short
@@ -28,7 +29,7 @@ def sections(codecs: CodecScores, findings: Findings) -> list[Section]:
     deltas = findings.table if "bd_rate" in findings.table else None
     views = findings.side_tables.get(VIEWS)
     points, last = codecs.points(), []
-    found: list[Section] = [quality_and_size(codecs)]
+    found: list[Section] = [quality_and_size(SceneMeans.of(codecs.table))]
     scenes = in_order(points["scene"])
     for start in range(0, len(scenes), SCENES_TO_A_FIGURE):
         title = "Rate and quality" + f", from scene {start + 1}" * bool(start)

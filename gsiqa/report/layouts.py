@@ -76,7 +76,7 @@ def details(title: str, metrics: pd.DataFrame) -> Table:
     frame = metrics.assign(interval=metrics.apply(srcc_interval, axis=1), failed=failed)
     shown = [name for name in names if name not in ("missing", "failed") or frame[name].any()]
     caption = (
-        "Intervals come from 1,000 draws of whole scenes. Fitted figures follow a monotonic "
+        "Intervals come from leaving out each scene in turn. Fitted figures follow a monotonic "
         "logistic map. A dash is undefined: too few rows, or constant values."
     )
     return Table(title, frame[shown].rename(columns=names), caption)

@@ -9,7 +9,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from gsiqa.analysis.stats.agreement import Agreement
-from gsiqa.analysis.stats.bootstrap import MIN_SCENES
+from gsiqa.analysis.stats.jackknife import MIN_SCENES
 from gsiqa.datasets.splits import Split
 from gsiqa.io.tables.typeset import UNDEFINED, Table, number
 from gsiqa.manifest import Manifest
@@ -101,7 +101,7 @@ def document(
     caption = (
         "For a trained model, scene − paper is what it loses on scenes that it has not seen. An "
         "untrained metric shows how much of that comes from the other test rows alone. Intervals "
-        f"come from 1,000 draws of whole scenes. {printed.caveat}"
+        f"come from leaving out each scene in turn. {printed.caveat}"
     )
     sections: list[Section] = [
         Table("SRCC on all rows", summary(table), caption, shaded=["Printed"])

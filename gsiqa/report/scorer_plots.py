@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from gsiqa.analysis.scores.table import ScoreTable
-from gsiqa.analysis.stats.bootstrap import MIN_SCENES
+from gsiqa.analysis.stats.jackknife import MIN_SCENES
 from gsiqa.analysis.stats.logistic import fit_logistic
 from gsiqa.analysis.stats.paired import NO_DIFFERENCE
 from gsiqa.analysis.stats.standings import significance_matrix

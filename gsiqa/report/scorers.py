@@ -11,7 +11,7 @@ from gsiqa.analysis.fusion.findings import RIDGE_PAIRS
 from gsiqa.analysis.fusion.held_out import FusionTest
 from gsiqa.analysis.scores.table import ScoreTable
 from gsiqa.analysis.stats import paired
-from gsiqa.analysis.stats.bootstrap import MIN_SCENES
+from gsiqa.analysis.stats.jackknife import MIN_SCENES
 from gsiqa.analysis.stats.standings import standings
 from gsiqa.io.tables.typeset import Table
 from gsiqa.report import layouts, scorer_plots

@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
-from gsiqa.analysis.stats import resampled
+from gsiqa.analysis.stats import left_out
 from gsiqa.analysis.stats.agreement import agreement
 from gsiqa.analysis.stats.bootstrap import SceneBootstrap
+from gsiqa.analysis.stats.jackknife import LeaveOneOut
 from gsiqa.analysis.stats.logistic import fit_logistic
 
 
@@ -28,45 +29,49 @@ def test_correlations_are_scipys(seed):
     assert np.isnan(row.srcc_low) and "too few scenes" in row.note
 
 
-@pytest.mark.parametrize(("rows", "count"), [(60, 6), (61, 3), (90, 30), (500, 200)])
-def test_each_draw_equals_scipy_on_the_repeated_rows(rows, count):
-    """The larger counts take the paths for more scenes than draws, and for very many."""
+@pytest.mark.parametrize(("rows", "count"), [(60, 6), (61, 3), (500, 200)])
+def test_each_resample_equals_scipy_on_its_rows(rows, count):
+    """The largest count takes the paths for very many scenes."""
     scores, labels, scenes = tied_sample(count, rows, count)
     scores[::2] += np.random.default_rng(0).normal(size=len(scores[::2]))
-    draws = SceneBootstrap(scenes, draws=12)
-    repeated = [
-        [np.repeat(values, counts[scenes]) for values in (scores, labels)]
-        for counts in draws.counts.T
-    ]
-    for ours, theirs in [
-        (resampled.srcc, stats.spearmanr),
-        (resampled.plcc, stats.pearsonr),
-        (resampled.krcc, stats.kendalltau),
+    draws, folds = SceneBootstrap(scenes, draws=12), LeaveOneOut(scenes)
+    repeated = [np.repeat(np.arange(rows), counts[scenes]) for counts in draws.counts.T]
+    rests = [folds.groups != group for group in range(len(folds.sizes))]
+    for ours, theirs, samples in [
+        (draws.srcc(scores, labels), stats.spearmanr, repeated),
+        (draws.plcc(scores, labels), stats.pearsonr, repeated),
+        (left_out.srcc(scores, labels, folds).without, stats.spearmanr, rests),
+        (left_out.plcc(scores, labels, folds).without, stats.pearsonr, rests),
+        (left_out.krcc(scores, labels, folds).without, stats.kendalltau, rests),
     ]:
-        expected = [theirs(x, y)[0] for x, y in repeated]
-        assert ours(scores, labels, draws) == pytest.approx(expected, abs=1e-12)
+        assert ours == pytest.approx([theirs(scores[i], labels[i])[0] for i in samples], abs=1e-12)
 
 
-def test_every_interval_is_the_percentiles_of_a_plain_bootstrap():
+def test_an_interval_is_the_jackknifes_on_fishers_scale():
     scores, labels, scenes = tied_sample(1)
-    row, fitted = agreement(scores, labels, scenes), fit_logistic(scores, labels).values
-    each = np.array(
-        [stats.spearmanr(scores[scenes == s], labels[scenes == s])[0] for s in range(6)]
-    )
-    counts = SceneBootstrap(scenes).counts.T
-    picks = [np.repeat(np.arange(60), repeats[scenes]) for repeats in counts]
-    plain = {
-        "plcc": [np.corrcoef(scores[i], labels[i])[0, 1] for i in picks],
-        "plcc_fitted": [np.corrcoef(fitted[i], labels[i])[0, 1] for i in picks],
-        "rmse": [np.sqrt(np.mean((fitted[i] - labels[i]) ** 2)) for i in picks],
-        "srcc_within_scene": [np.repeat(each, repeats).mean() for repeats in counts],
-    }
-    tail = stats.norm.cdf(stats.t.ppf(0.025, 5) * (6 / 5) ** 0.5)
-    for name, values in plain.items():
-        for found, share in ((row, tail), (agreement(scores, labels, scenes, plain=True), 0.025)):
-            ours = [getattr(found, f"{name}_{end}") for end in ("low", "high")]
-            assert ours == pytest.approx(np.quantile(values, [share, 1 - share]))
-    assert row.plcc_mean == pytest.approx(np.mean(plain["plcc"]))
+    rests = [stats.kendalltau(scores[scenes != s], labels[scenes != s])[0] for s in range(6)]
+    centre, t = np.arctanh(stats.kendalltau(scores, labels)[0]), stats.t.ppf(0.975, 5)
+    pseudo = 6 * centre - 5 * np.arctanh(rests)
+    further = stats.skew(pseudo) * (2 * t**2 + 1) / (6 * 6**0.5)
+    ends = centre + stats.sem(pseudo) * np.array([min(further, 0) - t, max(further, 0) + t])
+    row = agreement(scores, labels, scenes)
+    assert [row.krcc_low, row.krcc_high] == pytest.approx(np.tanh(ends))
+
+
+def test_the_fusion_papers_interval_is_the_percentiles_of_a_plain_bootstrap():
+    scores, labels, scenes = tied_sample(1)
+    picks = [np.repeat(np.arange(60), each[scenes]) for each in SceneBootstrap(scenes).counts.T]
+    draws = [np.corrcoef(scores[i], labels[i])[0, 1] for i in picks]
+    row = agreement(scores, labels, scenes, plain=True)
+    expected = [*np.quantile(draws, [0.025, 0.975]), np.mean(draws)]
+    assert [row.plcc_low, row.plcc_high, row.plcc_mean] == pytest.approx(expected)
+
+
+def test_perfect_and_nearly_perfect_scorers_keep_narrow_intervals():
+    labels, scenes = np.arange(60.0), np.arange(60) // 10
+    row = agreement(labels, labels, scenes)
+    assert (row.srcc_low, row.srcc_high) == pytest.approx((1, 1))
+    assert 0.9 < agreement(labels[[1, 0, *range(2, 60)]], labels, scenes).srcc_low < 1
 
 
 def test_missing_values_are_counted_and_the_rest_is_measured():
@@ -79,8 +84,9 @@ def test_missing_values_are_counted_and_the_rest_is_measured():
 
 def test_draws_with_constant_scores_are_counted():
     scenes = np.repeat(np.arange(5), 4)
-    row = agreement(np.where(scenes == 0, np.arange(20), 0.1), np.arange(20.0), scenes)
-    assert row.undefined_draws / 1000 == pytest.approx(0.8**5, abs=0.05)
+    given = np.where(scenes == 0, np.arange(20), 0.1), np.arange(20.0), scenes
+    assert agreement(*given).undefined_draws == 1
+    assert agreement(*given, plain=True).undefined_draws / 1000 == pytest.approx(0.8**5, abs=0.05)
 
 
 def test_a_scorer_that_runs_the_wrong_way_stays_negative():

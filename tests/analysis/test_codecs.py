@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 from gsiqa.analysis.codecs import tables as codec_tables
 from gsiqa.analysis.codecs.bjontegaard import Curve, bjontegaard
 from gsiqa.analysis.codecs.curves import CodecScores
-from gsiqa.analysis.scores.options import Reading
+from gsiqa.analysis.methods.scene_means import SceneMeans
+from gsiqa.analysis.scores.options import ScoreReading
 from gsiqa.analysis.scores.read import read_scores
 
 
 def codecs_of(path):
-    return CodecScores.of(read_scores([path], Reading(needs=("method", "size"))), None)
+    return CodecScores.of(read_scores([path], ScoreReading(needs=("method", "size"))), None)
 
 
 @given(st.integers(0, 10**6), st.sampled_from(["pchip", "akima", "cubic"]))
@@ -54,11 +55,14 @@ def test_short_and_distant_curves_get_a_word(quality, note, overlap):
     assert np.isnan(found.bd_rate) == (not overlap > 0)
 
 
-def test_a_method_of_three_times_the_size_costs_200_percent(study, save, gsiqa):
+def test_a_method_of_three_times_the_size_costs_200_percent(study, save, gsiqa, capsys):
     study = study.assign(lpips=1 / study["level"])
     study = study[(study["method"] != "compgs") | (study["scene"] != "scene 9")]
     found = gsiqa("codecs", save(study), "--quality", "LPIPS", "--anchor", "HAC")
     assert list(found)[:3] == ["method", "scene", "bd_rate"]
+    assert capsys.readouterr().out.startswith(
+        "At equal lpips, light needs 200.0% more size than hac"
+    )
     found = found.set_index(["method", "scene"])
     assert found.loc["light", "bd_rate"].tolist() == pytest.approx([200] * 11)
     assert (found.loc["light", "bd_quality"] > 0).all()
@@ -70,7 +74,7 @@ def test_a_method_of_three_times_the_size_costs_200_percent(study, save, gsiqa):
 def test_the_table_takes_the_default_level_or_else_the_largest(study, save):
     rows = study[:48].replace({"scene 0": "Truck", "scene 1": "garden"})
     rows.loc[(rows["method"] == "hac") & (rows["level"] == 3), "subset"] = "default"
-    table = codec_tables.quality_and_size(codecs_of(save(rows))).frame
+    table = codec_tables.quality_and_size(SceneMeans.of(codecs_of(save(rows)).table)).frame
     table = table.set_index(("", "Method"))
     assert list(table.columns.unique(0)) == ["Mip-NeRF 360", "Tanks and Temples"]
     for method, level in (("hac", 3), ("light", 4)):

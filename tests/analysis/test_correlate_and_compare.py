@@ -74,3 +74,15 @@ def test_a_run_that_shared_scenes_is_still_flagged(study, save, gsiqa, capsys):
 def test_a_table_is_not_overwritten_by_its_result(study, save, gsiqa):
     with pytest.raises(SystemExit, match="will not be overwritten"):
         gsiqa("correlate", save(study, "out.csv"))
+
+
+def test_a_comparison_opens_with_its_finding_and_prints_no_p_of_zero(
+    study, save, gsiqa, capsys, tmp_path
+):
+    gsiqa("compare", save(study), "--report", tmp_path / "page.html")
+    printed, page = capsys.readouterr().out, (tmp_path / "page.html").read_text()
+    first = printed.splitlines()[0]
+    assert first.startswith("dists agrees best with the MOS") and first in page
+    assert first.endswith("shown to be better than vmaf and psnr.")
+    assert "<0.0001" in printed and "&lt;0.0001" in page
+    assert " 0.0000" not in printed and ">0.0000" not in page

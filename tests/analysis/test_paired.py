@@ -31,7 +31,8 @@ def test_within_scenes_the_test_is_students_paired_test():
     ]
     expected = stats.ttest_rel(*each).confidence_interval()
     assert found["difference"] == pytest.approx(np.mean(expected))
-    assert found["high"] - found["low"] == pytest.approx(np.ptp(expected), rel=0.05)
+    assert (found["low"], found["high"]) == pytest.approx(expected)
+    assert found["p"] == pytest.approx(stats.ttest_rel(*each).pvalue)
 
 
 def test_holms_correction():

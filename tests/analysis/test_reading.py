@@ -4,7 +4,7 @@ import pytest
 
 from gsiqa import catalogue
 from gsiqa.analysis.scores.directions import known_direction
-from gsiqa.analysis.scores.options import Reading
+from gsiqa.analysis.scores.options import ScoreReading
 from gsiqa.analysis.scores.read import read_scores
 from gsiqa.errors import GsiqaError
 from gsiqa.io.tables import grids
@@ -13,7 +13,7 @@ SCORERS = ["psnr", "dists", "vmaf"]
 
 
 def read(*paths, **options):
-    return read_scores(paths, Reading(**options))
+    return read_scores(paths, ScoreReading(**options))
 
 
 def assert_holds(table, study):

@@ -8,10 +8,11 @@ import pytest
 from scipy import stats
 
 from gsiqa.analysis.evaluation import Scored, evaluate
-from gsiqa.io.tables.typeset import Table, as_latex, as_markdown
+from gsiqa.io.tables.markup import as_latex, as_markdown
+from gsiqa.io.tables.typeset import Table
 from gsiqa.manifest import Manifest
 from gsiqa.media.opener import Opener
-from gsiqa.report import layouts
+from gsiqa.report import layouts, study_plots
 from gsiqa.report.page import render_page
 from gsiqa.report.published import PRINTED
 
@@ -42,7 +43,11 @@ def test_each_report_stands_alone_and_keeps_text_as_text(
     assert not re.search(r'(src|href)="(?!data:)', page)
     assert AWKWARD in "".join(ElementTree.parse(tmp_path / f"out/{plot}.svg").getroot().itertext())
     assert (tmp_path / f"out/{plot}.pdf").read_bytes().startswith(b"%PDF")
-    for suffix, raw in ((".csv", "(^|,)="), (".md", r"(?<!\\)<"), (".tex", r"<|(?<!\\)[%_]")):
+    for suffix, raw in (
+        (".csv", "(^|,)="),
+        (".md", r"(?<!\\)<(?!/?ins>)"),
+        (".tex", r"<|(?<!\\)[%_]"),
+    ):
         texts = [path.read_text() for path in (tmp_path / "out").glob(f"*{suffix}")]
         assert texts and not re.search(raw, "\n".join(texts), re.MULTILINE)
 
@@ -111,3 +116,19 @@ def test_the_printed_tables_are_whole_and_know_other_names():
     assert images.triple("hyperiqa_2", "mix") == (0.9382, 0.9385, 0.8120)
     assert images.triple("mllm:Qwen/Qwen2.5-VL-7B-Instruct", "all") == (0.7275, 0.6985, 0.5806)
     assert images.row("mllm:Qwen/Qwen2.5-VL-3B-Instruct") is images.row("dists_256") is None
+
+
+@pytest.mark.parametrize(
+    ("labels", "given", "ends"),
+    [
+        ([6.1, 7.5, 8], None, (0, 10)),
+        ([2.2, 3, 5.2], None, (1, 5.2)),
+        ([40, 45, 60], None, (0, 100)),
+        ([2.2, 3, 4], (0, 10), (0, 10)),
+        ([-3, 0, 1], None, (-3, 1)),
+    ],
+)
+def test_labels_are_drawn_on_their_whole_scale(labels, given, ends):
+    rows = pd.DataFrame({"mos": labels})
+    plot = study_plots.histogram(rows, "MOS", study_plots.scale_of(rows["mos"], given))
+    assert plot.figure.axes[0].get_xlim() == ends

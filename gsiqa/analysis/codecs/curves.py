@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
-from natsort import natsorted, ns
 
 from gsiqa.analysis.codecs import models
 from gsiqa.analysis.codecs.bjontegaard import LOW_OVERLAP, SHORT, Curve, bjontegaard
+from gsiqa.analysis.methods.scene_means import in_order
 from gsiqa.analysis.scores.headers import SETTINGS
-from gsiqa.analysis.scores.table import ScoreColumn, ScoreTable
-from gsiqa.analysis.stats import paired
+from gsiqa.analysis.scores.table import ScoreTable
+from gsiqa.analysis.stats.jackknife import Estimate
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.io.tables.typeset import counted
 
@@ -27,10 +27,7 @@ class CodecScores:
     @classmethod
     def of(cls, table: ScoreTable, quality: str | None, chosen: Iterable[str] = ()) -> CodecScores:
         """`chosen` are the columns by which the user has already picked rows."""
-        if label := table.headers.get("mos"):
-            columns = {**table.columns, label: ScoreColumn(table.labels_rise)}
-            scores = table.scores.assign(**{label: table.labels})
-            table = replace(table, scores=scores, columns=columns)
+        table, label = table.scoring_labels(), table.headers.get("mos")
         if (quality := quality or label) is None:
             raise GsiqaError(
                 f"{table.name} has no MOS. Choose --quality among: {', '.join(table.scores)}."
@@ -102,10 +99,6 @@ class CodecScores:
         return Curve(points["size"].to_numpy(), self.sign * points["quality"].to_numpy())
 
 
-def in_order(names: pd.Series) -> list[str]:
-    return natsorted(sorted(names.unique()), alg=ns.IGNORECASE)
-
-
 def _mean(scenes: pd.DataFrame) -> dict[str, object]:
     valued = scenes.dropna(subset="bd_rate")
     some = f"{SOME_SCENES} {len(valued)} of " * (len(valued) < len(scenes))
@@ -115,5 +108,5 @@ def _mean(scenes: pd.DataFrame) -> dict[str, object]:
             notes.append(f"{weakness} in {count}")
     # A mean of the gains in quality over other scenes than the rate's would mislead.
     means = {name: valued[name].mean(skipna=False) for name in ("bd_rate", "overlap", "bd_quality")}
-    low_end, high_end = paired.mean_interval(valued["bd_rate"].to_numpy())
+    low_end, high_end = Estimate.of_mean(valued["bd_rate"].to_numpy()).interval()
     return means | {"low": np.maximum(low_end, -100), "high": high_end, "note": "; ".join(notes)}

@@ -35,7 +35,7 @@ def at_last_iteration(table: ScoreTable) -> ScoreTable:
     if rows["iteration"].nunique() == 1:
         return table
     steps = pd.to_numeric(rows["iteration"], errors="coerce")
-    run = [rows[name] for name in ("scene", "method", *SETTINGS)]
+    run = [rows[name] for name in ("dataset", "scene", "method", *SETTINGS)]
     last = steps.groupby(run).transform("max")
     sizes = rows["size"].groupby([*run, rows["iteration"]]).transform("nunique")
     several = rows["iteration"].groupby(run).transform("nunique") > 1

@@ -10,7 +10,7 @@ from gsiqa import catalogue
 from gsiqa.analysis.scores.directions import DIRECTIONS, known_direction, stated_directions
 from gsiqa.analysis.scores.headers import NUMBERS, ROLES, further_labels, is_descriptive
 from gsiqa.analysis.scores.of_runs import flags_of_run, is_run_on_dmos
-from gsiqa.analysis.scores.options import Reading
+from gsiqa.analysis.scores.options import ScoreReading
 from gsiqa.analysis.scores.sizes import SIZE_HEADERS, size_factor
 from gsiqa.analysis.scores.table import LABEL, ScoreColumn, ScoreTable
 from gsiqa.analysis.scores.tidy import iterations, numbers, widened, without_asides
@@ -24,7 +24,7 @@ from gsiqa.io.tables.roles import Roles
 MAX_SCORERS = 200
 
 
-def read_file(source: Path | pd.DataFrame, name: str, reading: Reading) -> ScoreTable:
+def read_file(source: Path | pd.DataFrame, name: str, reading: ScoreReading) -> ScoreTable:
     named = [*reading.scorers, *reading.also]
     known = Roles(ROLES, reading.columns, "--column ").known_headers()
     table = read_table(
@@ -46,8 +46,9 @@ def read_file(source: Path | pd.DataFrame, name: str, reading: Reading) -> Score
     flags = flags_of_run(source)
     further = further_labels(list(cells), flags)
     further.pop(headers.get("mos", ""), None)
-    labels = [label for label in further if label in cells and "size" not in reading.needs]
-    rows = _rows(table, kept, needed={"mos", *reading.needs, *chosen})
+    labels = [label for label in further if label in cells and "method" not in reading.needs]
+    needed = {"mos", *chosen, *["size"] * ("method" in reading.needs)}
+    rows = _rows(table, kept, needed)
     rows = rows.assign(**{label: numbers(table, label) for label in labels})
 
     scorers = _scorers(table, reading, taken={*kept.values(), *labels})
@@ -108,7 +109,7 @@ def _sizes(table: TextTable, header: str) -> pd.Series:
     return sizes
 
 
-def _scorers(table: TextTable, reading: Reading, taken: set[str]) -> list[str]:
+def _scorers(table: TextTable, reading: ScoreReading, taken: set[str]) -> list[str]:
     cells = table.cells
 
     def is_scorer(header: str) -> bool:

@@ -20,7 +20,7 @@ from gsiqa.manifest import COMPUTED, FURTHER
 def join(files: Sequence[ScoreTable], needs: Sequence[str]) -> ScoreTable:
     """Each row is indexed by where it first stands."""
     headers = {role: header for file in files[::-1] for role, header in file.headers.items()}
-    rows = pd.concat(_in_one_unit(files) if "size" in needs else [file.rows for file in files])
+    rows = pd.concat(_in_one_unit(files) if "method" in needs else [file.rows for file in files])
     rows = rows.reindex(columns=list(dict.fromkeys((*ROLES, *rows))))
     numeric = [
         c for c in rows if c in NUMBERS or (c.startswith(FURTHER) and rows[c].dtype == float)
@@ -42,7 +42,7 @@ def join(files: Sequence[ScoreTable], needs: Sequence[str]) -> ScoreTable:
 
     if not bare:
         rows["id"] = identity.matched_ids(files)
-    elif "size" not in needs or not all(role in file.rows for file in files for role in needs):
+    elif "method" not in needs or not all(role in file.rows for file in files for role in needs):
         raise GsiqaError(
             f"{bare[0]} has no id or file column to join the tables by. "
             "Name it with --column id=HEADER."
@@ -51,7 +51,7 @@ def join(files: Sequence[ScoreTable], needs: Sequence[str]) -> ScoreTable:
     item = np.arange(len(rows)) if bare else identity.stimulus_numbers(rows, source, files)
     known = rows.mask(rows == "")
     labels = [column for column in numeric if column not in ("size", "ci95")]
-    for role in (*labels, "scene", "method", "iteration", *({"size"} & set(needs))):
+    for role in (*labels, "scene", "method", "iteration", *["size"] * ("method" in needs)):
         require_agreement(known[role], item, role)
     places = rows.index[~pd.Index(item).duplicated()]
     joined = known.groupby(item).first().fillna(dict.fromkeys(texts, "")).set_axis(places)
@@ -71,9 +71,9 @@ def require_agreement(values: pd.Series, item: np.ndarray, role: str) -> None:
 
 
 def _in_one_unit(files: Sequence[ScoreTable]) -> list[pd.DataFrame]:
-    first, found = next((file for file in files if "size" in file.rows), files[0]), []
+    first, found = next((file for file in files if "size" in file.headers), files[0]), []
     for file in files:
-        if "size" not in file.rows:
+        if "size" not in file.headers:
             found.append(file.rows)
         elif factor := size_factor(file.headers["size"], first.headers["size"]):
             found.append(file.rows.assign(size=factor * file.rows["size"]))

@@ -21,7 +21,7 @@ class TableOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Reading:
+class ScoreReading:
     scorers: Sequence[str] = ()
     """Empty for every column of numbers that has no other meaning."""
     also: Sequence[str] = ()
@@ -29,6 +29,7 @@ class Reading:
     by: Sequence[str] = ()
     """Further columns to keep as text."""
     needs: Sequence[str] = ("mos",)
+    """The roles that must be there. With `method`, models are compared, and their sizes count."""
     columns: Mapping[str, str] = field(default_factory=dict)
     directions: Mapping[str, bool] = field(default_factory=dict)
     only: Sequence[tuple[str, str]] = ()
@@ -37,7 +38,7 @@ class Reading:
     """The options were checked against another table, and may name columns that this one lacks."""
 
     @classmethod
-    def of(cls, options: TableOptions, scorers: Names = ()) -> Reading:
+    def of(cls, options: TableOptions, scorers: Names = ()) -> ScoreReading:
         for name in options.keys() - TableOptions.__optional_keys__:
             raise unknown("option", name, {"scorer", *TableOptions.__optional_keys__})
         lower, higher = (

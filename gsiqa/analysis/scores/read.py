@@ -10,7 +10,7 @@ import pandas as pd
 
 from gsiqa.analysis.scores.file import read_file
 from gsiqa.analysis.scores.join import join
-from gsiqa.analysis.scores.options import Reading
+from gsiqa.analysis.scores.options import ScoreReading
 from gsiqa.analysis.scores.table import LABEL, ScoreTable
 from gsiqa.datasets.columns import one_spelling
 from gsiqa.errors import GsiqaError, listing, unknown
@@ -23,9 +23,18 @@ from gsiqa.manifest import COMPUTED
 _WORDS = frozendict(mos="mos or dmos", size="size", method="method or codec")
 
 
-def read_scores(tables: TableSource | Iterable[TableSource], reading: Reading) -> ScoreTable:
-    files = [read_file(source, name, reading) for source, name in _named(as_sources(tables))]
-    table = join(files, reading.needs)
+def read_scores(tables: TableSource | Iterable[TableSource], reading: ScoreReading) -> ScoreTable:
+    sources = named_sources(as_sources(tables))
+    return combined([read_file(source, name, reading) for source, name in sources], reading)
+
+
+def combined(
+    files: Sequence[ScoreTable], reading: ScoreReading, stacked: Sequence[ScoreTable] = ()
+) -> ScoreTable:
+    """The rows of `stacked` have no id, and are joined to no others."""
+    parts = [join(files, reading.needs)] if files else []
+    table = join([*parts, *stacked], reading.needs) if stacked else parts[0]
+    files = [*files, *stacked]
     _require_columns(table, files, reading)
     table = _with_scenes(table)
     if table.computed_labels:
@@ -44,12 +53,12 @@ def read_scores(tables: TableSource | Iterable[TableSource], reading: Reading) -
 def read_run(folder: Path) -> ScoreTable:
     """The scorers that a run was judged by, indexed by id."""
     scorers = list(read_csv(folder / run_files.METRICS, text=["scorer"])["scorer"].unique())
-    table = read_scores(folder, Reading(scorers, needs=()))
+    table = read_scores(folder, ScoreReading(scorers, needs=()))
     ids = pd.Index(table.rows["id"].to_numpy())
     return replace(table, rows=table.rows.set_axis(ids), scores=table.scores.set_axis(ids))
 
 
-def _named(sources: Sequence[Path | pd.DataFrame]) -> list[tuple[Path | pd.DataFrame, str]]:
+def named_sources(sources: Sequence[Path | pd.DataFrame]) -> list[tuple[Path | pd.DataFrame, str]]:
     """A file that is given twice counts once."""
     found: dict[object, tuple[Path | pd.DataFrame, str]] = {}
     for number, source in enumerate(sources, 1):
@@ -66,7 +75,7 @@ def _headers_of(files: Sequence[ScoreTable]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _require_columns(table: ScoreTable, files: Sequence[ScoreTable], reading: Reading) -> None:
+def _require_columns(table: ScoreTable, files: Sequence[ScoreTable], reading: ScoreReading) -> None:
     present = _headers_of(files)
     plain = [each for each in (*reading.by, *dict(reading.only)) if each not in table.headers]
     said = () if reading.is_second else reading.columns.values()
@@ -127,7 +136,7 @@ def _chosen_rows(rows: pd.DataFrame, only: Sequence[tuple[str, str]]) -> pd.Seri
     return keep
 
 
-def _with_known_labels(table: ScoreTable, reading: Reading) -> ScoreTable:
+def _with_known_labels(table: ScoreTable, reading: ScoreReading) -> ScoreTable:
     """A score of colour is set against the overall label only if the user names it."""
     named = {
         copy for each in (*reading.scorers, *reading.also) for copy in _copies(each, table.scores)
@@ -143,7 +152,7 @@ def _with_known_labels(table: ScoreTable, reading: Reading) -> ScoreTable:
     )
 
 
-def _with_declared_directions(table: ScoreTable, reading: Reading) -> ScoreTable:
+def _with_declared_directions(table: ScoreTable, reading: ScoreReading) -> ScoreTable:
     columns = dict(table.columns)
     for name, rises in reading.directions.items():
         for scorer in _copies(name, table.scores):

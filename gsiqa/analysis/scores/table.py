@@ -110,6 +110,13 @@ class ScoreTable:
         columns = {name: self.columns[name] for name in names}
         return replace(self, scores=self.scores[list(columns)], columns=columns)
 
+    def scoring_labels(self) -> ScoreTable:
+        """With the labels, if there are any, as one more column of scores."""
+        if not (label := self.headers.get(LABEL)):
+            return self
+        columns = {**self.columns, label: ScoreColumn(self.labels_rise)}
+        return replace(self, scores=self.scores.assign(**{label: self.labels}), columns=columns)
+
     def flagging(self, *flags: str) -> ScoreTable:
         columns = {n: replace(c, flags=c.flags + flags) for n, c in self.columns.items()}
         return replace(self, columns=columns)

@@ -1,13 +1,16 @@
 """One row of `metrics.csv`."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from gsiqa.analysis.stats import bootstrap, correlation, resampled
-from gsiqa.analysis.stats.bootstrap import MIN_SCENES, Replicates, SceneBootstrap
+from gsiqa.analysis.stats import correlation, left_out
+from gsiqa.analysis.stats.jackknife import MIN_SCENES, Estimate, LeaveOneOut
 from gsiqa.analysis.stats.logistic import fit_logistic
+lazy from gsiqa.analysis.stats.bootstrap import SceneBootstrap
 
 FIT_FAILED, NO_INTERVAL = "logistic fit failed", "too few scenes for an interval"
 ROUGH_INTERVAL = "too few scenes to trust the interval"
@@ -35,7 +38,7 @@ class Agreement:
     srcc_within_scene_low: float = math.nan
     srcc_within_scene_high: float = math.nan
     srcc_mean: float = math.nan
-    """Over the draws, as the fusion paper reports it."""
+    """Over the resamples, as the fusion paper reports it."""
     plcc_mean: float = math.nan
     scenes: int = 0
     missing: int = 0
@@ -49,11 +52,11 @@ def agreement(
 ) -> Agreement:
     """`scores` must already be turned, by their declared direction, to rise with the labels.
 
-    `plain` gives the fusion paper's intervals: the central 95% of the draws, of any two scenes.
+    `plain` gives SRCC and PLCC as in the fusion paper: the central 95% of 1,000 draws of scenes.
     """
     usable = np.isfinite(scores) & np.isfinite(labels)
     scores, labels, scenes = scores[usable], labels[usable], scenes[usable]
-    row = Agreement(n=len(scores), scenes=len(set(scenes)), missing=int((~usable).sum()))
+    row = Agreement(n=len(scores), scenes=len(pd.unique(scenes)), missing=int((~usable).sum()))
     notes = [f"{row.missing} of {len(usable)} rows missing"] if row.missing else []
     if correlation.is_defined(scores, labels):
         notes += _measure(row, scores, labels, scenes, plain)
@@ -68,34 +71,43 @@ def agreement(
 def _measure(
     row: Agreement, scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray, plain: bool
 ) -> list[str]:
-    row.srcc, row.plcc = correlation.srcc(scores, labels), correlation.plcc(scores, labels)
-    row.krcc = correlation.krcc(scores, labels)
-    row.srcc_within_scene = correlation.within_scene_srcc(scores, labels, scenes)
-    notes = []
+    folds, notes = LeaveOneOut(scenes), []
+    found = {
+        "srcc": left_out.srcc(scores, labels, folds),
+        "plcc": left_out.plcc(scores, labels, folds),
+        "krcc": left_out.krcc(scores, labels, folds),
+        "srcc_within_scene": Estimate.of_mean(left_out.srcc_of_each(scores, labels, folds)),
+    }
     if (fit := fit_logistic(scores, labels)) is None:
         notes.append(FIT_FAILED)
     else:
-        row.plcc_fitted, row.rmse = correlation.plcc(fit.rising, labels), fit.rmse
+        found["plcc_fitted"] = left_out.plcc(fit.rising, labels, folds)
+        # The curve keeps its shape without a scene, but its two ends are fitted anew.
+        rests = correlation.of_means(fit.rising, labels, folds.means)
+        centred = labels - labels.mean()
+        variance = (folds.means(centred**2) - folds.means(centred) ** 2).clip(min=0)
+        found["rmse"] = replace(folds.estimate(np.sqrt(variance * (1 - rests**2))), value=fit.rmse)
+    for name, estimate in found.items():
+        setattr(row, name, estimate.value)
+        ends = estimate.error_interval() if name == "rmse" else estimate.correlation_interval()
+        _set_interval(row, name, ends)
     if row.scenes < (2 if plain else MIN_SCENES):
         return [*notes, NO_INTERVAL]
 
-    draws = SceneBootstrap(scenes)
-    found: dict[str, Replicates] = {
-        "srcc": resampled.srcc(scores, labels, draws),
-        "plcc": resampled.plcc(scores, labels, draws),
-        "krcc": resampled.krcc(scores, labels, draws),
-        "srcc_within_scene": resampled.within_scene_srcc(scores, labels, draws),
-    }
-    if fit:
-        # The curve is fitted once, to all rows, and held through the draws.
-        found["plcc_fitted"] = resampled.plcc(fit.rising, labels, draws)
-        found["rmse"] = np.sqrt(draws.mean(np.square(fit.errors)))
-    reach = bootstrap.PLAIN_REACH if plain else bootstrap.reach_for(row.scenes)
-    for name, values in found.items():
-        for end, value in zip(("low", "high"), bootstrap.interval(values, reach), strict=True):
-            setattr(row, f"{name}_{end}", value)
-    row.srcc_mean, row.plcc_mean = (float(np.nanmean(found[name])) for name in ("srcc", "plcc"))
-    row.undefined_draws = int(np.isnan(found["srcc"]).sum())
+    samples = {name: found[name].without for name in ("srcc", "plcc")}
+    if plain:
+        draws = SceneBootstrap(scenes)
+        samples = {"srcc": draws.srcc(scores, labels), "plcc": draws.plcc(scores, labels)}
+    for name, values in samples.items():
+        setattr(row, f"{name}_mean", float(pd.Series(values).mean()))
+        if plain:
+            _set_interval(row, name, pd.Series(values).quantile([0.025, 0.975]))
+    row.undefined_draws = int(np.isnan(samples["srcc"]).sum())
     if row.undefined_draws:
-        notes.append(f"{row.undefined_draws} draws undefined")
+        notes.append(f"undefined in {row.undefined_draws} of {len(samples['srcc']):,} resamples")
     return [*notes, ROUGH_INTERVAL] if row.scenes < MIN_SCENES else notes
+
+
+def _set_interval(row: Agreement, name: str, ends: Iterable[float]) -> None:
+    for end, value in zip(("low", "high"), ends, strict=True):
+        setattr(row, f"{name}_{end}", float(value))

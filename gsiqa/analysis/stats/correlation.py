@@ -1,13 +1,13 @@
 """Correlations that equal SciPy's, with NaN where they are undefined."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
-from gsiqa.analysis.stats import resampled
-from gsiqa.analysis.stats.bootstrap import SceneBootstrap
-from gsiqa.analysis.stats.resampled import MIN_ROWS
+MIN_ROWS = 3
+"""Two points always lie on a line."""
 
 
 def is_defined(scores: np.ndarray, labels: np.ndarray) -> bool:
@@ -19,22 +19,22 @@ def plcc(scores: np.ndarray, labels: np.ndarray) -> float:
 
 
 def srcc(scores: np.ndarray, labels: np.ndarray) -> float:
-    return plcc(_ranks(scores), _ranks(labels))
+    return plcc(*(pd.Series(values).rank().to_numpy() for values in (scores, labels)))
 
 
-def krcc(scores: np.ndarray, labels: np.ndarray) -> float:
-    """Kendall's tau-b."""
-    if not is_defined(scores, labels):
-        return math.nan
-    # Importing scipy.stats takes half a second. A draw of one scene is all rows, once each.
-    return float(resampled.krcc(scores, labels, SceneBootstrap(np.zeros(len(scores)), draws=1))[0])
+def of_means(
+    scores: np.ndarray, labels: np.ndarray, means: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """PLCC in each of several samples of the rows, from a function that gives their means."""
+    x, y = scores - scores.mean(), labels - labels.mean()
+
+    def variance(a: np.ndarray) -> np.ndarray:
+        # In a constant sample the subtraction leaves rounding noise, not zero.
+        found = means(a * a) - means(a) ** 2
+        return np.where(found > 1e-12 * np.mean(a * a), found, 0)
+
+    return from_sums(means(x * y) - means(x) * means(y), variance(x), variance(y))
 
 
-def within_scene_srcc(scores: np.ndarray, labels: np.ndarray, scenes: np.ndarray) -> float:
-    """The mean over the scenes in which SRCC is defined."""
-    each = resampled.srcc_of_each(scores, labels, pd.factorize(scenes)[0])
-    return float(pd.Series(each).mean())
-
-
-def _ranks(values: np.ndarray) -> np.ndarray:
-    return pd.Series(values).rank().to_numpy()
+def from_sums(xy: np.ndarray, xx: np.ndarray, yy: np.ndarray) -> np.ndarray:
+    return np.clip(xy / np.sqrt(np.where(xx * yy > 0, xx * yy, np.nan)), -1, 1)

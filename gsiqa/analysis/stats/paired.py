@@ -1,6 +1,7 @@
-"""Is one scorer better than another? A paired test over draws of scenes."""
+"""Is one scorer, or one method, better than another? A paired test over scenes."""
 
 import math
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import combinations
@@ -9,17 +10,19 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from gsiqa.analysis.stats import bootstrap, correlation, resampled
-from gsiqa.analysis.stats.bootstrap import MIN_SCENES, Replicates, SceneBootstrap
+from gsiqa.analysis.stats import correlation, left_out
+from gsiqa.analysis.stats.jackknife import Estimate, LeaveOneOut
 
 LEVEL = 0.05
 TOO_FEW_SCENES, NO_DIFFERENCE = "too few scenes to tell", "no difference shown"
-STATISTICS = {
-    "srcc": (lambda x, y, _: correlation.srcc(x, y), resampled.srcc),
-    "plcc": (lambda x, y, _: correlation.plcc(x, y), resampled.plcc),
-    "krcc": (lambda x, y, _: correlation.krcc(x, y), resampled.krcc),
-    "srcc_within_scene": (correlation.within_scene_srcc, resampled.within_scene_srcc),
-}
+type Statistic = Callable[[np.ndarray, np.ndarray, LeaveOneOut], Estimate | np.ndarray]
+"""Of all rows, or one value for each scene."""
+STATISTICS = frozendict[str, Statistic](
+    srcc=left_out.srcc,
+    plcc=left_out.plcc,
+    krcc=left_out.krcc,
+    srcc_within_scene=left_out.srcc_of_each,
+)
 
 
 @dataclass
@@ -39,65 +42,31 @@ class PairedTest:
     missing: int = 0
     undefined_draws: int = 0
 
+    @classmethod
+    def of(cls, a: str, b: str, difference: Estimate) -> PairedTest:
+        """Student's interval and two-sided p. The verdict awaits `decide`."""
+        test = cls(a, b, difference.value, *difference.interval(), scenes=difference.scenes)
+        test.p = p_of_zero(difference)
+        test.undefined_draws = int(np.isnan(difference.without).sum()) * difference.has_interval
+        return test
 
-def compare(
-    scores: pd.DataFrame, labels: np.ndarray, scenes: np.ndarray, statistic: str = "srcc"
-) -> pd.DataFrame:
-    """Every pair of columns, on the rows that both have. Scores must rise with the labels."""
-    of_rows, of_draws = STATISTICS[statistic]
-    columns = {name: scores[name].to_numpy(float) for name in scores}
-    codes = pd.factorize(scenes, sort=True)[0]
-
-    @cache
-    def measured(name: str, mask: bytes) -> tuple[float, Replicates | None, int]:
-        keep = np.frombuffer(mask, bool)
-        x, y, where = columns[name][keep], labels[keep], codes[keep]
-        value = of_rows(x, y, where) if correlation.is_defined(x, y) else math.nan
-        if statistic == "srcc_within_scene" and len(x):
-            each = resampled.srcc_of_each(x, y, pd.factorize(where)[0])
-            count = len(bootstrap.defined(each))
+    def decide(self, p_corrected: float, higher_is_better: bool = True) -> None:
+        self.p_corrected = float(p_corrected)
+        if math.isnan(p_corrected):
+            self.verdict = self.verdict or TOO_FEW_SCENES
+        elif p_corrected >= LEVEL:
+            self.verdict = NO_DIFFERENCE
         else:
-            count = len(np.unique(where))
-        testable = count >= MIN_SCENES and not math.isnan(value)
-        return value, of_draws(x, y, SceneBootstrap(where)) if testable else None, count
-
-    found = []
-    for a, b in combinations(columns, 2):
-        keep = np.isfinite(columns[a]) & np.isfinite(columns[b]) & np.isfinite(labels)
-        (value_a, draws_a, count_a), (value_b, draws_b, count_b) = (
-            measured(name, keep.tobytes()) for name in (a, b)
-        )
-        row = PairedTest(a, b, value_a - value_b, value_a=value_a, value_b=value_b)
-        row.n, row.missing, row.scenes = int(keep.sum()), int((~keep).sum()), min(count_a, count_b)
-        if draws_a is not None and draws_b is not None:
-            row.low, row.high, row.p = t_test(row.difference, draws_a - draws_b, row.scenes)
-            row.undefined_draws = int(np.isnan(draws_a - draws_b).sum())
-        found.append(row)
-    for row, corrected in zip(found, holm(np.array([row.p for row in found])), strict=True):
-        row.p_corrected = corrected
-        row.verdict = _verdict(row)
-    return pd.DataFrame(map(asdict, found))
+            leader = self.a if (self.difference > 0) == higher_is_better else self.b
+            self.verdict = f"{leader} is better"
 
 
-def t_test(estimate: float, draws: Replicates, scenes: int) -> tuple[float, float, float]:
-    """The 95% interval, and the two-sided p of zero.
-
-    With ten scenes the draws' own percentiles are too narrow, and call equal scorers different
-    about twice as often as they should. So the draws give only the standard error.
-    """
-    spread = float(bootstrap.defined(draws).std())
-    error, reach = spread * math.sqrt(scenes / (scenes - 1)), spread * bootstrap.reach_for(scenes)
-    # The floor keeps rounding noise from telling two copies of one scorer apart.
-    p = 2 * float(stdtr(scenes - 1, -abs(estimate) / max(error, 1e-9)))
-    return estimate - reach, estimate + reach, p
-
-
-def mean_interval(per_scene: np.ndarray) -> tuple[float, float]:
-    """The 95% interval of a mean over scenes, or NaN where they are too few."""
-    if len(per_scene) < MIN_SCENES:
-        return math.nan, math.nan
-    draws = SceneBootstrap(np.arange(len(per_scene))).mean_over_scenes(per_scene)
-    return t_test(float(per_scene.mean()), draws, len(per_scene))[:2]
+def p_of_zero(difference: Estimate) -> float:
+    if not difference.has_interval:
+        return math.nan
+    # The floor keeps rounding noise from telling two copies of one thing apart.
+    t = abs(difference.value) / max(difference.error, 1e-9)
+    return 2 * float(stdtr(difference.freedom, -t))
 
 
 def holm(p: np.ndarray) -> np.ndarray:
@@ -108,12 +77,43 @@ def holm(p: np.ndarray) -> np.ndarray:
     return corrected
 
 
-def _verdict(row: PairedTest) -> str:
-    if math.isnan(row.difference):
-        few = row.n < correlation.MIN_ROWS
-        return "too few rows in common" if few else "undefined: constant values or tiny scenes"
-    if math.isnan(row.p):
-        return TOO_FEW_SCENES
-    if row.p_corrected >= LEVEL:
-        return NO_DIFFERENCE
-    return f"{row.a if row.difference > 0 else row.b} is better"
+def compare(
+    scores: pd.DataFrame, labels: np.ndarray, scenes: np.ndarray, statistic: str = "srcc"
+) -> pd.DataFrame:
+    """Every pair of columns, on the rows that both have. Scores must rise with the labels."""
+    columns = {name: scores[name].to_numpy(float) for name in scores}
+    codes = pd.factorize(scenes, sort=True)[0]
+
+    @cache
+    def measured(name: str, mask: bytes) -> Estimate | np.ndarray | None:
+        keep = np.frombuffer(mask, bool)
+        x, y = columns[name][keep], labels[keep]
+        defined = correlation.is_defined(x, y)
+        return STATISTICS[statistic](x, y, LeaveOneOut(codes[keep])) if defined else None
+
+    found = []
+    for a, b in combinations(columns, 2):
+        keep = np.isfinite(columns[a]) & np.isfinite(columns[b]) & np.isfinite(labels)
+        first, second = (measured(name, keep.tobytes()) for name in (a, b))
+        if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
+            either_undefined = 0 * (first + second)
+            first, second = (Estimate.of_mean(each + either_undefined) for each in (first, second))
+        if isinstance(first, Estimate) and isinstance(second, Estimate):
+            test = PairedTest.of(a, b, first - second)
+        else:
+            test = PairedTest(a, b, scenes=len(np.unique(codes[keep])))
+        test.value_a, test.value_b = _value(first), _value(second)
+        test.n, test.missing = int(keep.sum()), int((~keep).sum())
+        if test.n < correlation.MIN_ROWS:
+            test.verdict = "too few rows in common"
+        elif math.isnan(test.difference):
+            test.verdict = "undefined: constant values or tiny scenes"
+        found.append(test)
+    for test, corrected in zip(found, holm(np.array([test.p for test in found])), strict=True):
+        test.decide(corrected)
+    return pd.DataFrame(map(asdict, found))
+
+
+def _value(found: Estimate | np.ndarray | None) -> float:
+    found = Estimate.of_mean(found) if isinstance(found, np.ndarray) else found
+    return math.nan if found is None else found.value

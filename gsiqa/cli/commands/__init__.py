@@ -5,6 +5,7 @@ They import the library with `lazy`, so that `--help` answers at once.
 
 COMMANDS = (
     "score",
+    "table",
     "correlate",
     "compare",
     "fuse",

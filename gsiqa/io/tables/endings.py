@@ -10,3 +10,7 @@ def table_path(name: str | Path) -> Path:
     if Path(name).suffix.lower() not in (".csv", ".md", ".tex", ".json", ".txt", ""):
         raise GsiqaError(f"{name}: tables are written as .csv, .md, .tex or .json.")
     return Path(name).expanduser()
+
+
+def is_for_readers(path: Path) -> bool:
+    return path.suffix.lower() in (".md", ".tex")

@@ -1,10 +1,7 @@
-"""A table laid out for readers: its cells as text, for a page, for Markdown and for LaTeX."""
+"""A table laid out for readers: its cells as text, with the best of each column marked."""
 
-import json
-import math
-import re
-from collections.abc import Collection, Hashable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -13,16 +10,11 @@ import pandas as pd
 
 from gsiqa.io.files import write_text
 from gsiqa.io.tables.endings import table_path
-from gsiqa.io.tables.write import write_csv
+from gsiqa.io.tables.markup import as_json, as_latex, as_markdown
+from gsiqa.io.tables.write import is_p_value, p_text, write_csv
 
 UNDEFINED = "–"
-_LATEX = str.maketrans(
-    {sign: f"\\{sign}" for sign in "&%$#_{}"}
-    | {sign: f"{{{sign}}}" for sign in "[]*"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$", "–": "--"}
-    | {"↑": r"$\uparrow$", "↓": r"$\downarrow$", "×": r"$\times$"}
-)
+MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -47,6 +39,8 @@ class Table:
     """Columns whose best two values are marked, and whether higher is better in each."""
     shaded: Collection[Hashable] = ()
     """Columns, and index labels of rows, that hold others' figures. They are not ranked."""
+    footnotes: Sequence[str] = ()
+    """What the marks in it mean. They go wherever the table goes."""
 
     def headers(self) -> list[list[Cell]]:
         names, numeric = self.frame.columns, map(pd.api.types.is_numeric_dtype, self.frame.dtypes)
@@ -67,6 +61,17 @@ class Table:
         )
         return self.frame.set_axis(names, axis=1)
 
+    def printed(self) -> pd.DataFrame:
+        """The frame with each cell as readers see it."""
+        texts = [[cell.text for cell in row] for row in self.rows()]
+        return pd.DataFrame(texts, columns=self.frame.columns)
+
+    def under_one_header(self) -> Table:
+        """Without the upper of its two."""
+        digits = self.digits if isinstance(self.digits, int) else _lower(self.digits)
+        frame = self.frame.droplevel(0, axis=1)
+        return replace(self, frame=frame, digits=digits, ranked=_lower(self.ranked))
+
     def _column(self, name: Hashable, values: pd.Series) -> list[Cell]:
         digits = self.digits if isinstance(self.digits, int) else self.digits.get(name, 4)
         is_number, shaded = pd.api.types.is_numeric_dtype(values), set(self.shaded)
@@ -78,11 +83,16 @@ class Table:
             )
             best = order[::-1] if self.ranked[name] else order
             places = {text: place for place, text in enumerate(best[: min(2, len(own) - 1)], 1)}
-        cells = []
+        cells, is_p = [], is_number and is_p_value(name)
         for label, value in values.items():
-            text, others = number(value, digits), name in shaded or label in shaded
+            text = p_text(value) if is_p and pd.notna(value) else number(value, digits)
+            others = name in shaded or label in shaded
             cells.append(Cell(text, is_number, 0 if others else places.get(text, 0), others))
         return cells
+
+
+def _lower[T](by_header: Mapping[Any, T]) -> dict[str, T]:
+    return {header[-1]: value for header, value in by_header.items()}
 
 
 def number(value: object, digits: int = 4) -> str:
@@ -95,43 +105,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def as_markdown(table: Table) -> str:
-    def line(texts: list[str]) -> str:
-        return f"| {' | '.join(texts)} |\n"
-
-    def plain(text: str) -> str:
-        # An underscore between letters is no emphasis, and is left to keep names readable.
-        special = r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])"
-        return re.sub(special, r"\\\g<0>", " ".join(text.split()))
-
-    rules = ["---:" if cell.is_number else "---" for cell in table.headers()[-1]]
-    marks = ("{}", "**{}**", "*{}*")
-    body = [[marks[cell.place].format(plain(cell.text)) for cell in row] for row in table.rows()]
-    return "".join(map(line, [[plain(str(name)) for name in table.flat()], rules, *body]))
-
-
-def as_latex(table: Table) -> str:
-    """A `tabular` that needs the booktabs package."""
-
-    def shown(cell: Cell) -> str:
-        text = " ".join(cell.text.split()).translate(_LATEX)
-        text = ("{}", r"\textbf{{{}}}", r"\underline{{{}}}")[cell.place].format(text)
-        return rf"\multicolumn{{{cell.span}}}{{c}}{{{text}}}" if cell.span > 1 else text
-
-    head, body = (
-        [" & ".join(map(shown, row)) + r" \\" for row in rows]
-        for rows in (table.headers(), table.rows())
-    )
-    aligned = "".join("r" if cell.is_number else "l" for cell in table.headers()[-1])
-    start, end = rf"\begin{{tabular}}{{{aligned}}}", r"\end{tabular}"
-    return "\n".join([start, r"\toprule", *head, r"\midrule", *body, r"\bottomrule", end, ""])
-
-
-def as_json(table: Table) -> str:
-    """A list of rows, with every digit, and null for what is undefined."""
-    frame = table.flat().replace([math.inf, -math.inf], math.nan)
-    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    return json.dumps(rows, indent=1, ensure_ascii=False, default=str) + "\n"
+def abridged(names: Iterable[str]) -> str:
+    """'a, b and c', or the first few of many."""
+    *first, last = list(names) or [""]
+    if len(first) >= MOST_NAMED:
+        first, last = first[: MOST_NAMED - 1], f"{len(first) - MOST_NAMED + 2:,} more"
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def write_table(path: Path, table: Table | pd.DataFrame) -> None:

@@ -1,7 +1,7 @@
 """Write tables: as CSV in which users' text stays text, and for the console."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +10,8 @@ from gsiqa.errors import GsiqaError
 from gsiqa.io.files import write_text
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_P_VALUE = re.compile(r"p|p(_|, )corrected|p1401_\w+_p")
+_FIGURE = re.compile(r"[+−<]?\d+(\.\d+)?|–")
 
 
 def guard(cell: object) -> object:
@@ -44,14 +46,20 @@ def as_text(table: pd.DataFrame) -> str:
     """Aligned columns: text to the left, numbers to the right, a dash for what is undefined."""
     columns = []
     for name, values in table.items():
-        cells = [str(name), *map(_shown, values)]
-        align = str.rjust if pd.api.types.is_numeric_dtype(values) else str.ljust
-        width = max(map(len, cells))
-        columns.append([align(cell, width) for cell in cells])
+        shown = p_text if is_p_value(name) else "{:.4f}".format
+        cells = [
+            "-" if pd.isna(v) else shown(v) if isinstance(v, float) else str(v) for v in values
+        ]
+        is_number = pd.api.types.is_numeric_dtype(values) or all(map(_FIGURE.fullmatch, cells))
+        width = max(map(len, [str(name), *cells]))
+        align = str.rjust if is_number else str.ljust
+        columns.append([align(cell, width) for cell in (str(name), *cells)])
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
 
 
-def _shown(value: object) -> str:
-    if pd.isna(value):
-        return "-"
-    return f"{value:.4f}" if isinstance(value, float) else str(value)
+def is_p_value(header: Hashable) -> bool:
+    return bool(_P_VALUE.fullmatch(str(header[-1] if isinstance(header, tuple) else header)))
+
+
+def p_text(p: float) -> str:
+    return "<0.0001" if p < 1e-4 else f"{p:.4f}"
