@@ -48,7 +48,7 @@ class Gate:
 
     def further_scorers(self, names: Collection[str]) -> list[str]:
         """Those that the bounds name beside these. `dover_technical` is a part of `dover`."""
-        owners = tuple(f"{name}_" for name in names if name not in METRICS)
+        owners = tuple(f"{name}_" for name in names)
         named = dict.fromkeys(column.removesuffix(WORST) for column in self.columns)
         return [
             name

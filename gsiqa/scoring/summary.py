@@ -60,6 +60,12 @@ def final_rows(table: pd.DataFrame) -> pd.DataFrame:
     rows = table[(table["method"] != "") & (table["scene"] != "")]
     if "view" in rows and (novel := rows["view"].isin(["novel", "test"])).any():
         rows = rows[novel | (rows["view"] == "")]
+    # Each model of a method is compared on its own.
+    for setting in (name for name in ("parameter", "level", "seed") if name in rows):
+        told = rows[setting].astype("string").fillna("")
+        several = told.groupby([rows["method"], rows["scene"]]).transform("nunique") > 1
+        apart = several.groupby(rows["method"]).transform("any")
+        rows = rows.assign(method=rows["method"].mask(apart, rows["method"] + " " + told))
     if "dataset" in rows:
         shared = rows.groupby("scene")["dataset"].transform("nunique") > 1
         named = rows["scene"] + " (" + rows["dataset"].astype(str) + ")"
@@ -148,7 +154,7 @@ def _of_gate(found: Scoring) -> str:
         row = table.iloc[0]
         if row["passed"]:
             return f"{row['id']} passes ({bounds})"
-        return f"{row['id']} fails: {row['breaches']}{_because(row)}"
+        return f"{row['id']} fails: {row['breaches'] or 'it lacks a score'}{_because(row)}"
     text = f"{len(passed):,} of {len(table):,} files pass{'es' * (len(passed) == 1)} ({bounds})"
     if found.splats and len(passed):
         smallest = passed.sort_values("size_mb").iloc[0]

@@ -73,6 +73,20 @@ def test_a_pattern_overrides_what_is_inferred(tmp_path, pattern):
             gsiqa.score(tmp_path / "out", "psnr", pattern=wrong)
 
 
+def test_a_codecs_levels_form_a_curve(tmp_path):
+    for (m, method), (n, rate) in itertools.product(
+        enumerate("ab"), enumerate(("0.1", "2e-3", "q3"))
+    ):
+        run(folder := tmp_path / "output" / method / "garden" / rate, 8 >> n)
+        (model := folder / "point_cloud/iteration_30000").mkdir(parents=True)
+        (model / "point_cloud.ply").write_bytes(bytes(100 << n >> m))
+    table = gsiqa.score(tmp_path / "output", "psnr")
+    assert (set(table["method"]), table["level"].nunique()) == ({"a", "b"}, 3)
+    assert "a q3" in table.attrs["conclusion"]
+    rates = gsiqa.codecs(table, quality="psnr", anchor="a")
+    assert list(rates["bd_rate"]) == pytest.approx([-50, -50])
+
+
 def test_each_run_gives_its_last_test_views_and_its_size(tmp_path, weights, capsys):
     for method, last in {"ours": 30000, "fast": 9000}.items():
         folder = tmp_path / "output" / method / "garden"

@@ -37,7 +37,7 @@ def told_columns(
     if pattern:
         given = pattern.columns(ids, root.name, [bool(each.fault) for each in row_sets])
         # Half a guess could call one folder both the method and the scene.
-        guessed = ("method", "scene", "dataset")
+        guessed = ("method", "scene", "dataset", "level", "seed")
         if not pattern.expression.groupindex.keys().isdisjoint(guessed):
             rows, layout = [row | dict.fromkeys(guessed) for row in rows], "--pattern"
         rows = [row | own for row, own in zip(rows, given, strict=True)]
@@ -60,13 +60,15 @@ def _summary(table: pd.DataFrame, layout: str) -> dict[str, str]:
         "method": "Methods",
         "dataset": "Data sets",
         "scene": "Scenes",
+        "level": "Levels",
         "iteration": "Iterations",
     }
     for column in (column for column in titles if column in table):
         values = [str(value) for value in table[column].dropna().unique() if value != ""]
         facts[titles[column]] = _listed(values)
     keys = [column for column in ("method", "dataset", "scene") if column in table]
-    runs = table.drop_duplicates(keys) if keys else table[:0]
+    settings = [column for column in ("level", "seed") if column in table]
+    runs = table.drop_duplicates(keys + settings) if keys else table[:0]
     if "size_mb" in table:
         facts["Sizes"] = f"found for {runs['size_mb'].count()} of {counted(len(runs), 'run')}"
     if {"method", "scene"} <= set(keys):

@@ -17,6 +17,12 @@ from gsiqa.splat.cfg_args import read_cfg_args
 
 _CONTAINER = re.compile(r"(?i)(out|output|result|run|exp|experiment|eval|render|model|log)s?")
 _TIME = re.compile(r"20\d\d-?\d\d-?\d\d([-_T][\d:_-]+)?")
+_SETTINGS = frozendict(
+    level=re.compile(
+        r"(?i)(lambda|lmbda|rate|level|lod|qp?)[_=-]?\d[\d.e-]*|\d+(\.\d+|e-\d+)|low|mid|medium|high"
+    ),
+    seed=re.compile(r"(?i)seed[_=-]?\d+"),
+)
 _NO_SCENE = re.compile(r"(?i)colmap|dense|sparse|undistorted|images|input|data|scene|\d*")
 
 type Names = dict[str, str]
@@ -56,6 +62,8 @@ def _named(places: Places) -> tuple[dict[Parts, Names], list[str]]:
         beside = {lv for lv, n in others[run].items() if n in varying and n != name}
         if data_set_named(name):
             return bool(beside) or owned[name] > 0
+        if any(form.fullmatch(name) for form in _SETTINGS.values()):
+            return False
         if owned[name] <= 0 or level >= places[run].level or _CONTAINER.fullmatch(name):
             return False
         between = level == places[run].level - 1 and any(other < level for other in beside)
@@ -67,6 +75,8 @@ def _named(places: Places) -> tuple[dict[Parts, Names], list[str]]:
         times[run] = [name for lv, name in others[run].items() if lv not in own]
         data = next((lv for lv in reversed(own) if is_data_set(run, lv, own[lv])), None)
         data_set = own.pop(data) if data is not None else ""
+        settings = _settings(own, place)
+        told = {role: own.pop(level) for role, level in settings.items()}
         method = [lv for lv in own if own[lv] in varying]
         method = method or [lv for lv in own if not _CONTAINER.fullmatch(own[lv])][-1:]
         method = method or list(own)[-1:]
@@ -74,12 +84,26 @@ def _named(places: Places) -> tuple[dict[Parts, Names], list[str]]:
             "method": "/".join(own[level] for level in method),
             "scene": place.scene,
             "dataset": data_set,
+            **told,
         }
-        layouts.append(_layout(place, dict.fromkeys(method, "METHOD"), data))
+        roles = dict.fromkeys(method, "METHOD") | {lv: r.upper() for r, lv in settings.items()}
+        layouts.append(_layout(place, roles, data))
     alike = Counter(tuple(each.values()) for each in names.values())
     for run in [run for run, each in names.items() if alike[tuple(each.values())] > 1]:
         names[run]["method"] = "/".join([names[run]["method"], *times[run]])
     return names, layouts
+
+
+def _settings(own: Mapping[int, str], place: Place) -> dict[str, int]:
+    """The folders that name a codec's level or a seed, if another is left to name the method."""
+    found = {
+        role: level
+        for level, name in own.items()
+        for role, form in _SETTINGS.items()
+        if level != place.level and form.fullmatch(name)
+    }
+    rest = (name for level, name in own.items() if level not in found.values())
+    return {} if all(map(_CONTAINER.fullmatch, rest)) else found
 
 
 def _others(run: Parts, place: Place) -> dict[int, str]:

@@ -24,7 +24,9 @@ class KeptScores:
     def __init__(self, scorers: Sequence[Scorer], stimuli: Sequence[Stimulus]) -> None:
         discard_unused()
         self._scorers, self._stimuli = scorers, stimuli
-        self._settings = {s: digest(_code(), s.identity, s.opener.identity) for s in scorers}
+        self._settings = {
+            s: digest(_code(), s.identity, s.opener.identity, s.opener.reader) for s in scorers
+        }
         # Taken before any file is read, so a file that changes meanwhile is not trusted later.
         unpacked = unpacked_root()
         self._keys = [_key(scorers[0].opener, stimulus, unpacked) for stimulus in stimuli]
