@@ -4,15 +4,18 @@
 lazy from gsiqa.api.analysis import codecs, compare, correlate, fuse, summarize
 lazy from gsiqa.api.runs import Run, evaluate, train
 lazy from gsiqa.api.scoring import as_loss, load, score
+lazy from gsiqa.api.shrink import shrink
 lazy from gsiqa.api.study import mos
 lazy from gsiqa.api.table import table
 lazy from gsiqa.errors import GsiqaError
 lazy from gsiqa.models.output import Output
 lazy from gsiqa.registry import register
 lazy from gsiqa.scoring.scorers.base import Scorer
+lazy from gsiqa.scoring.shrink import NothingPasses
 
 __all__ = [
     "GsiqaError",
+    "NothingPasses",
     "Output",
     "Run",
     "Scorer",
@@ -26,6 +29,7 @@ __all__ = [
     "mos",
     "register",
     "score",
+    "shrink",
     "summarize",
     "table",
     "train",

@@ -11,6 +11,7 @@ import numpy as np
 from jaxtyping import Float
 from scipy.spatial import KDTree
 
+from gsiqa.runtime.hardware import cores
 from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.harmonics import DC
 from gsiqa.splat.transform import scaled_axes, transformed
@@ -71,7 +72,7 @@ class _NeighbourSearch:
     def misfit(self, sample: Gaussians) -> float:
         """The product of the errors in place, colour and shape, so that each counts by ratio."""
         # Inexact, since an exact search is slow from far outside a model.
-        distances, nearest = self.tree.query(sample.means, eps=1)
+        distances, nearest = self.tree.query(sample.means, eps=1, workers=min(cores(), 8))
         others = self.model.take(nearest).with_degree(sample.degree)
         place = np.exp(np.log(distances / self.radius + 1e-5).mean())
         colour = DC * abs(sample.harmonics - others.harmonics).mean()

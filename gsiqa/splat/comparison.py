@@ -8,14 +8,13 @@ from pathlib import Path
 
 from gsiqa.errors import GsiqaError
 from gsiqa.io.colours import colour_of
-from gsiqa.runtime.hardware import cores
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.camera_files import CameraSet
 from gsiqa.splat.cfg_args import training_size
 from gsiqa.splat.files import read_splat
 from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.given_cameras import check_same_world, own_cameras, shaken, spread
-from gsiqa.splat.render import render_with_alpha, to_bytes
+from gsiqa.splat.render import render_with_alpha, to_bytes, view_by_view
 from gsiqa.splat.run_cameras import run_cameras
 from gsiqa.splat.silhouette import Alpha, Picture, Silhouette, ViewPair
 from gsiqa.splat.training_run import TrainingRun, run_of
@@ -81,7 +80,22 @@ class ReferenceViews:
         given = {name: self._sized(camera) for name, camera in self._given.cameras.items()}
         return shaken(given, count, self.gaussians, seed) if seed else spread(given, count)
 
+    def widened(self) -> list[Camera]:
+        """The cameras as they are drawn. Those around an object also catch what lies beside it."""
+        return [
+            replace(camera, width=2 * camera.width, height=2 * camera.height)
+            if not self._given and name.startswith("around")
+            else camera
+            for name, camera in self.cameras.items()
+        ]
+
+    @property
+    def is_object(self) -> bool:
+        """Whether it is seen from outside, where a few views show all of it."""
+        return not self._given and self._chooser.share_within < 1
+
     def others(self, count: int, seed: int) -> ReferenceViews:
+        """The same reference through other cameras."""
         other = copy(self)
         vars(other).pop("_drawn", None)
         other.cameras = self.chosen(count, seed)
@@ -94,11 +108,10 @@ class ReferenceViews:
         return read_against(path, self.gaussians, self.path or Path("the reference"))
 
     def pairs(self, model: Gaussians) -> Iterator[ViewPair]:
-        for camera, view in self._drawn:
-            if model is self.gaussians:
-                yield ViewPair(view.name, view.picture, view.picture, view.coverage)
-            else:
-                yield view.pair(*self._draw(model, camera))
+        views = [view for _, view in self._drawn]
+        if model is self.gaussians:
+            return (ViewPair(v.name, v.picture, v.picture, v.coverage) for v in views)
+        return view_by_view(lambda each: each[1].pair(*self._draw(model, each[0])), self._drawn)
 
     @cached_property
     def _chooser(self) -> ViewChooser:
@@ -112,21 +125,18 @@ class ReferenceViews:
                 f"{len(self.cameras):,} views of this size are over {MOST_PIXELS:,} pixels. "
                 "Take fewer with --frames, or smaller ones with --size."
             )
-        drawn = []
-        for name, camera in self.cameras.items():
-            border = camera.width // 2 if not self._given and name.startswith("around") else 0
-            wide = replace(
-                camera, width=camera.width + 2 * border, height=camera.height + 2 * border
-            )
-            picture, alpha = self._draw(self.gaussians, wide)
-            if alpha[border : border + camera.height, border : border + camera.width].any():
-                drawn.append((wide, Silhouette(name, picture, alpha, border)))
-        if not drawn:
+        wide = dict(zip(self.cameras, self.widened(), strict=True))
+
+        def draw(name: str) -> Silhouette:
+            border = (wide[name].width - self.cameras[name].width) // 2
+            return Silhouette(name, *self._draw(self.gaussians, wide[name]), border)
+
+        if not (drawn := [(wide[v.name], v) for v in view_by_view(draw, wide) if v.coverage]):
             raise GsiqaError(f"Nothing of {self.path or 'the reference'} shows in any view.")
         return drawn
 
     def _draw(self, model: Gaussians, camera: Camera) -> tuple[Picture, Alpha]:
-        picture, alpha = render_with_alpha(model, camera, self.background, min(cores(), 8))
+        picture, alpha = render_with_alpha(model, camera, self.background)
         return to_bytes(picture), to_bytes(alpha)
 
     def _sized(self, camera: Camera) -> Camera:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
-from jaxtyping import Float32
+from jaxtyping import Float, Float32
 from numba import njit
 
 from gsiqa.splat import project as p
@@ -31,7 +31,7 @@ def layers(splats: np.ndarray, camera: Camera) -> Layers:
 
 def contributions(
     splats: np.ndarray, camera: Camera, target: Layers | None = None
-) -> Float32[np.ndarray, "visible 12"]:
+) -> Float[np.ndarray, "visible 12"]:
     """With the columns named above, for projected Gaussians."""
     left = layers(splats, camera)
     errors = np.zeros_like(left) if target is None else target - left
@@ -49,44 +49,53 @@ def visibility(gaussians: Gaussians, cameras: Iterable[Camera]) -> Float32[np.nd
     return best
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 def _sums(splats: np.ndarray, behind: np.ndarray, errors: np.ndarray) -> np.ndarray:
     """Peels the picture from the front, so that `behind` holds what the later Gaussians add."""
     height, width = behind.shape[:2]
-    sums = np.zeros((len(splats), 12), np.float32)
+    sums = np.zeros((len(splats), 12))
     clear = np.ones((height, width), np.float32)
     for i in range(len(splats)):
-        splat, own = splats[i], sums[i]
+        splat = splats[i]
         xx, xy, yy = splat[p.CONIC_XX], splat[p.CONIC_XY], splat[p.CONIC_YY]
         extent, ratio_step = 2 * math.log(splat[p.OPACITY] / p.MIN_ALPHA), math.exp(-xx)
+        red, green, blue = splat[p.RED], splat[p.GREEN], splat[p.BLUE]
         top, bottom = span(splat[p.Y], splat[p.REACH_Y], 0, height)
         for y in range(top, bottom):
             left, right, weight, ratio = chord(splat, extent, y, 0, width)
-            for x in range(left, right):
+            # A row's sums stay in registers. The pull's moments in x give all of its six sums.
+            shares = squares = loss = pulls = by_x = by_xx = reds = greens = blues = 0.0
+            for x in range(np.uintp(left), np.uintp(max(left, right))):
                 if clear[y, x] >= OPAQUE:
-                    alpha = min(weight, MAX_ALPHA)
+                    alpha, rest, error = min(weight, MAX_ALPHA), behind[y, x], errors[y, x]
                     share, odds = alpha * clear[y, x], alpha / (1 - alpha)
                     clear[y, x] -= share
-                    change = -ALPHA_WEIGHT * odds * behind[y, x, 3]
-                    loss, pull = change * change, ALPHA_WEIGHT * change * errors[y, x, 3]
-                    for channel in range(3):
-                        added = share * splat[p.RED + channel]
-                        behind[y, x, channel] -= added
-                        change = added - odds * behind[y, x, channel]
-                        loss += change * change
-                        pull += change * errors[y, x, channel]
-                        own[PULL_RED + channel] += share * errors[y, x, channel]
-                    dx, dy = x - splat[p.X], y - splat[p.Y]
-                    across, down = xx * dx + xy * dy, xy * dx + yy * dy
-                    own[WEIGHT] += share
-                    own[SQUARED_WEIGHT] += share * share
-                    own[LOSS] += loss
-                    own[PULL_OPACITY] += pull
-                    own[PULL_X] += pull * across
-                    own[PULL_Y] += pull * down
-                    own[PULL_XX] += pull * across * across
-                    own[PULL_XY] += pull * across * down
-                    own[PULL_YY] += pull * down * down
+                    r, g, b = rest[0] - share * red, rest[1] - share * green, rest[2] - share * blue
+                    rest[0], rest[1], rest[2] = r, g, b
+                    r, g, b = (
+                        share * red - odds * r,
+                        share * green - odds * g,
+                        share * blue - odds * b,
+                    )
+                    a = -ALPHA_WEIGHT * odds * rest[3]
+                    pull = r * error[0] + g * error[1] + b * error[2] + ALPHA_WEIGHT * a * error[3]
+                    dx = float(x) - splat[p.X]
+                    shares, squares = shares + share, squares + share * share
+                    loss += r * r + g * g + b * b + a * a
+                    pulls, by_x, by_xx = pulls + pull, by_x + pull * dx, by_xx + pull * dx * dx
+                    reds, greens = reds + share * error[0], greens + share * error[1]
+                    blues += share * error[2]
                 weight *= ratio
                 ratio *= ratio_step
+            if shares:
+                dy = y - splat[p.Y]
+                moments = pulls, by_x, pulls * dy, by_xx, by_x * dy, pulls * dy * dy
+                for k, value in enumerate((shares, squares, loss, *moments, reds, greens, blues)):
+                    sums[i, k] += value
+        # From moments about the centre to slopes, through the inverse covariance.
+        mx, my, mxx, mxy, myy = sums[i, PULL_X : PULL_YY + 1]
+        sums[i, PULL_X], sums[i, PULL_Y] = xx * mx + xy * my, xy * mx + yy * my
+        sums[i, PULL_XX] = xx * xx * mxx + 2 * xx * xy * mxy + xy * xy * myy
+        sums[i, PULL_XY] = xx * xy * mxx + (xx * yy + xy * xy) * mxy + xy * yy * myy
+        sums[i, PULL_YY] = xy * xy * mxx + 2 * xy * yy * mxy + yy * yy * myy
     return sums

@@ -4,6 +4,7 @@ The kernels release the GIL, so threads can share one view's rows of tiles, or t
 """
 
 import math
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,6 +12,7 @@ from jaxtyping import Float32, UInt8
 from numba import njit
 
 from gsiqa.io.colours import Colour
+from gsiqa.runtime.hardware import cores
 from gsiqa.splat import project as p
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.gaussians import Gaussians
@@ -18,6 +20,7 @@ from gsiqa.splat.gaussians import Gaussians
 TILE = 32
 BATCH = 16384
 """Splats binned at once. It bounds the bins' memory, and later batches skip the closed tiles."""
+MOST_THREADS = 8
 MAX_ALPHA = 0.99
 OPAQUE = 1e-4
 """A pixel whose transmittance is below this takes no more colour."""
@@ -53,8 +56,15 @@ def blended(splats: np.ndarray, camera: Camera, threads: int = 1) -> tuple[np.nd
             _blend(batch, starts, members, open_pixels.ravel(), image, clear)
 
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(draw_rows, range(threads)))
+        list((pool.map if threads > 1 else map)(draw_rows, range(threads)))
     return image, clear
+
+
+def view_by_view[View, T](work: Callable[[View], T], views: Iterable[View]) -> Iterator[T]:
+    """A core to a view, which also shares out the projection. Few results are held at once."""
+    threads = min(cores(), MOST_THREADS)
+    with ThreadPoolExecutor(threads) as pool:
+        yield from pool.map(work, views, buffersize=threads)
 
 
 def to_bytes(image: Float32[np.ndarray, "*shape"]) -> UInt8[np.ndarray, "*shape"]:

@@ -42,7 +42,9 @@ class Silhouette:
         shortest = min(SMALLEST_SIDE, *framed.shape)
         self._cut = tuple(_stretch(framed.sum(axis), shortest, border) for axis in (1, 0))
         self.picture = np.ascontiguousarray(picture[self._cut])
-        self.coverage = float(np.mean(self._most[self._cut] > framed.max() // 10))
+        self.coverage = (
+            float(np.mean(self._most[self._cut] > framed.max() // 10)) * framed.any().item()
+        )
 
     def pair(self, picture: Picture, alpha: Alpha) -> ViewPair:
         """With another model's drawing through the same camera."""

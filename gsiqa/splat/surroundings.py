@@ -1,6 +1,6 @@
 """Which Gaussians are a model's subject, and what can be seen from a point among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -11,7 +11,7 @@ from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.orbit import FAR, MOST_FLOATERS, weighted_quantile
 from gsiqa.splat.quantise import significance
 
-SAMPLE = 12_000
+SAMPLE, STAND_INS = 12_000, 100_000
 ISOLATED = 8
 """In usual distances between neighbours."""
 CELLS = 4
@@ -42,12 +42,16 @@ class Layout:
     """From a sample. Nothing depends on the model's scale or on where its origin is."""
 
     def __init__(self, gaussians: Gaussians) -> None:
-        count = min(SAMPLE, len(gaussians))
-        self.numbers = np.random.default_rng(0).choice(len(gaussians), count, replace=False)
-        sample = gaussians.take(self.numbers)
+        total = len(gaussians)
+        drawn = np.random.default_rng(0).choice(total, min(STAND_INS, total), replace=False)
+        some = gaussians.take(drawn).with_degree(0)
+        self.stand_in = replace(some, scales=some.scales * (total / len(some)) ** 0.5)
+        """Fewer and larger Gaussians that hide as much. The sample is its first."""
+        sample = some.take(slice(SAMPLE))
+        count = len(sample)
         self.points, self.weights = sample.means.astype(float), sample.opacities + 1e-6
         # Averaged over directions, a flat Gaussian shows half of its area.
-        self._areas = np.pi * significance(sample).astype(float) * len(gaussians) / count
+        self._areas = np.pi * significance(sample).astype(float) * total / count
 
         middle = weighted_quantile(self.points, self.weights, 0.5)
         radii = np.linalg.norm(self.points - middle, axis=1)

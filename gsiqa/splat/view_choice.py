@@ -41,7 +41,7 @@ class ViewChooser:
     """Square views. Each seed gives other ones."""
 
     def __init__(self, gaussians: Gaussians) -> None:
-        self._gaussians, self.layout = gaussians, Layout(gaussians)
+        self.layout = Layout(gaussians)
         self._up = AXES[gaussians.up or COLMAP_UP]
 
     def views(self, side: int, count: int, seed: int = 0) -> dict[str, Camera]:
@@ -64,9 +64,9 @@ class ViewChooser:
         layout, outlooks = self.layout, [outlook for _, outlook in self._places]
         if layout.is_scene or not outlooks or outlooks[0].enclosure < ENCLOSED:
             return float(layout.is_scene and bool(outlooks))
-        rng, model = np.random.default_rng(0), self._gaussians.with_degree(0)
-        inside = visibility(model, self._within(128, 10, rng))[layout.numbers]
-        outside = visibility(model, self._around(192, 6, rng))[layout.numbers]
+        rng, model = np.random.default_rng(0), layout.stand_in
+        inside = visibility(model, self._within(128, 10, rng))[: len(layout.points)]
+        outside = visibility(model, self._around(192, 6, rng))[: len(layout.points)]
         contents, shell = (
             np.average(where & (a > 0.1) & (a > 2.5 * b), weights=layout.weights)
             for where, a, b in ((layout.is_deep(), inside, outside), (True, outside, inside))

@@ -12,6 +12,7 @@ from gsiqa.io.colours import Colour, colour_of
 from gsiqa.runtime.hardware import cores
 from gsiqa.splat.alignment import TURNS, described, find_turn
 from gsiqa.splat.camera import Camera
+from gsiqa.splat.causes import wrapped_round
 from gsiqa.splat.files import read_splat, say_once
 from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.orbit import around_gaussians
@@ -21,6 +22,10 @@ from gsiqa.splat.transform import transformed
 
 VIEWS = 8
 SIZE = (768, 576)
+
+
+class UnrelatedModels(GsiqaError):
+    """A splat cannot be a copy of its reference."""
 
 
 class SplatViews:
@@ -54,7 +59,9 @@ def read_against(path: Path, original: Gaussians, reference: Path) -> Gaussians:
     """A splat in the axes of the original, which was read from `reference`, and with its filter."""
     copy = _filtered_alike(read_splat(path), path, original, reference)
     if (turn := find_turn(copy, original)) is None:
-        raise GsiqaError(
+        if cause := wrapped_round(copy, original):
+            raise UnrelatedModels(f"{path} no longer resembles its reference {reference}: {cause}.")
+        raise UnrelatedModels(
             f"{path} and its reference {reference} are not the same model: however the axes are "
             "swapped or mirrored, their Gaussians differ in place or colour. If one was moved, "
             "rescaled or turned by another angle, undo that first."

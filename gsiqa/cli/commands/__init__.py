@@ -6,6 +6,7 @@ They import the library with `lazy`, so that `--help` answers at once.
 COMMANDS = (
     "score",
     "table",
+    "shrink",
     "correlate",
     "compare",
     "fuse",

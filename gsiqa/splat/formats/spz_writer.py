@@ -11,8 +11,6 @@ from gsiqa.splat.formats import spz
 from gsiqa.splat.formats.quaternions import without_largest
 from gsiqa.splat.gaussians import Gaussians
 
-ZSTD_LEVEL = 12
-
 
 @dataclass(frozen=True)
 class SpzBits:
@@ -31,8 +29,8 @@ _BIT_RANGES = frozendict(
 )
 
 
-def encode(gaussians: Gaussians, bits: SpzBits, version: int) -> bytes:
-    """Raises ValueError with the cause."""
+def encode(gaussians: Gaussians, bits: SpzBits, version: int, effort: int = 12) -> bytes:
+    """`effort` is zstd's level, up to 19. Raises ValueError with the cause."""
     if version not in (3, 4):
         raise ValueError(f"SPZ is written as version 3 or 4, and not {version}")
     for name, (least, most) in _BIT_RANGES.items():
@@ -52,8 +50,9 @@ def encode(gaussians: Gaussians, bits: SpzBits, version: int) -> bytes:
     flags = spz.ANTIALIASED * (gaussians.antialiasing is not None)
     fields = (spz.MAGIC, version, len(gaussians), gaussians.degree, bits.position, flags)
     if version == 3:
-        return gzip.compress(b"".join([spz.HEADER.pack(*fields, 0), *parts]), 6, mtime=0)
-    packed = [zstd.compress(part, ZSTD_LEVEL) for part in parts]
+        whole = b"".join([spz.HEADER.pack(*fields, 0), *parts])
+        return gzip.compress(whole, max(1, effort // 2), mtime=0)
+    packed = [zstd.compress(part, effort) for part in parts]
     table = [struct.pack("<QQ", len(a), len(b)) for a, b in zip(packed, parts, strict=True)]
     header = spz.HEADER.pack(*fields, len(parts)) + struct.pack("<I12x", 32)
     return b"".join([header, *table, *packed])
