@@ -54,6 +54,8 @@ LINES = [
     ("render", "gsiqa render splat.ply --cameras ten.json --out out/r", "numba splat.ply"),
     ("compress", "gsiqa compress tenth.ply --frames 2 --out out/s", "numba tenth.ply"),
     ("join", "gsiqa join out/s tenth.ply --scene tenth --method m --level 1", "numba tenth.ply"),
+    ("score, splat", "gsiqa score tenth.ply --reference tenth.ply --scorer psnr", "torch"),
+    ("shrink", "gsiqa shrink tenth.ply --min psnr=35 --size 128 --out out/t.spz", "torch"),
     (
         "gsiqa.load",
         "python -c \"import gsiqa, glob; f = gsiqa.load('ssim'); "
@@ -84,6 +86,7 @@ def measure() -> Iterator[dict[str, object]]:
         with tempfile.TemporaryDirectory() as caches:
             for name, command, floor in LINES:
                 if re.search(os.environ.get("BENCH_ONLY", ""), name):
+                    shutil.rmtree(Path(caches, "jobs"), ignore_errors=True)  # remembered scores
                     seconds, megabytes = _measured(command, folder, caches)
                     least = _floor(floor, folder)
                     row = {"line": name, "input": size, "seconds": seconds, "mb": round(megabytes)}

@@ -13,10 +13,10 @@ from gsiqa.splat.alignment import TURNS, described
 from gsiqa.splat.camera_files import read_cameras
 from gsiqa.splat.files import read_splat
 from gsiqa.splat.gaussians import DILATION, Gaussians
+from gsiqa.splat.given_cameras import check_same_world
 from gsiqa.splat.render import render, to_bytes
 from gsiqa.splat.transform import transformed
 from gsiqa.study.folder import Scene
-from gsiqa.study.trained_scene import check_same_world
 
 VIEWS = 3
 WIDTH = 96

@@ -9,9 +9,9 @@ from gsiqa.errors import GsiqaError, path_suggestion
 from gsiqa.io.colours import colour_of
 from gsiqa.splat import nerfstudio
 from gsiqa.splat.camera_files import CameraSet
-from gsiqa.splat.coverage import mismatch
 from gsiqa.splat.files import read_splat
 from gsiqa.splat.gaussians import Gaussians
+from gsiqa.splat.given_cameras import check_same_world
 from gsiqa.splat.paths import is_splat, splat_name
 from gsiqa.splat.run_cameras import run_cameras
 from gsiqa.splat.training_run import TrainingRun, run_of
@@ -51,14 +51,6 @@ class TrainedScene:
     def background(self, chosen: str | None) -> str:
         colour_of(name := chosen or self.run.background or "black")
         return name
-
-
-def check_same_world(splat: Path, gaussians: Gaussians, given: CameraSet) -> None:
-    if cause := mismatch(gaussians, list(given.cameras.values())):
-        raise GsiqaError(
-            f"The cameras of {given.path} do not fit {splat}: {cause}. Are both in the same "
-            "world coordinates?"
-        )
 
 
 def _in_run(folder: Path) -> tuple[Path, Path | None]:
