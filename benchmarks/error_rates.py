@@ -18,7 +18,7 @@ from gsiqa.analysis.stats.agreement import agreement
 from gsiqa.analysis.stats.p1401 import p1401
 from gsiqa.io.tables.write import as_text
 
-STUDIES = 2000
+STUDIES = 1000
 FIGURES = ("srcc", "plcc", "krcc", "plcc_fitted", "rmse", "srcc_within_scene")
 
 
@@ -79,7 +79,8 @@ def intervals() -> Iterator[dict[str, object]]:
 def scorers() -> Iterator[dict[str, object]]:
     """How often `gsiqa compare` calls two scorers different. They are so in the last row only."""
     unequal = {"11 scenes, one twice as noisy": Design(np.full(11, 40), (0.6, 1.2))}
-    for name, design in {**DESIGNS, **unequal}.items():
+    some = {name: DESIGNS[name] for name in DESIGNS if name.startswith(("6", "11", "12"))}
+    for name, design in (some | unequal).items():
         rng, called = np.random.default_rng(2), []
         for _ in range(STUDIES):
             scores, labels, scenes = design.study(rng)
@@ -104,7 +105,7 @@ def methods() -> Iterator[dict[str, object]]:
     for (name, (shape, gain)), scenes in product(cases.items(), (9, 13)):
         row: dict[str, object] = {"differences": name, "scenes": scenes}
         for size in (1, 3):
-            rng, studies = np.random.default_rng(3), 200 if gain else STUDIES * 3 // size
+            rng, studies = np.random.default_rng(3), 200 if gain else 6 * STUDIES // size
             # A method's scorers are correlated by 0.8.
             shared, own = (rng.normal(size=(studies, size, n, scenes)) for n in (1, size))
             gaps = (

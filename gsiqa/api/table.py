@@ -92,6 +92,7 @@ def _files(tables: Tables) -> list[Path | pd.DataFrame]:
 
 
 def _run_names(runs: list[Path]) -> dict[Path, dict[str, str]]:
-    """By the rules of `gsiqa score`."""
+    """By the rules of `gsiqa score`. A lone run is called after the folder above it."""
     root = Path(os.path.commonpath(runs))
-    return run_names([RenderSet(run, {}, run=run) for run in runs], root)[0]
+    names, _ = run_names([RenderSet(run, {}, run=run) for run in runs], root)
+    return {run: own | {"method": own["method"] or run.parent.name} for run, own in names.items()}

@@ -156,6 +156,7 @@ def test_the_tools_results_are_read_at_their_last_iteration(tmp_path):
         write(tmp_path / run / "results.json", json.dumps(figures))
     found = table(tmp_path)[["method", "psnr", "lpips_3dgs"]]
     assert found.to_numpy().tolist() == [["hac", 30.5, 0.2], ["mip", 32.5, 0.2]]
+    assert list(table(tmp_path / "mip/room/results.json").iloc[0, :2]) == ["mip", 33]
     stats_of_gsplat = {"psnr": 25, "lpips": 0.1, "num_GS": 9}
     write(tmp_path / "gsplat/room/stats/val_step29999.json", json.dumps(stats_of_gsplat))
     write(tmp_path / "gsplat/room/cfg.yml", "lpips_net: alex\n")
@@ -216,3 +217,10 @@ def test_from_output_folders_to_latex_in_two_commands(tmp_path):
     assert (
         rf"scaffold & -- & -- & \underline{{{wide['scaffold'][SCENES[9:11]].mean():.2f}}}" in lines
     )
+
+
+def test_totals_are_no_scene_and_scenes_are_no_models(scores):
+    total = pd.DataFrame({"method": ["Total"], "psnr": [999.0]})
+    assert table(pd.concat([scores, total])).equals(table(scores))
+    with pytest.raises(GsiqaError, match="--column scene=HEADER"):
+        table(scores.drop(columns="scene"))

@@ -33,6 +33,12 @@ def _comparable(table: ScoreTable, reading: ScoreReading) -> ScoreTable:
     for role in ("method", "scene"):
         if (blank := rows[role] == "").any() and (role == "method" or not blank.all()):
             raise GsiqaError(listing(f"Rows with no {role}", list(rows.index[blank])))
+    models = rows[rows["scene"] == ""].groupby(["method", "level", "iteration"])["size"].nunique()
+    if (models > 1).any():
+        raise GsiqaError(
+            f"{table.name} has several models of {models.idxmax()[0]}, and no column that tells "
+            "their scenes. Name it with --column scene=HEADER."
+        )
     table = variants.with_bare_names_settled(table if reading.scorers else table.scoring_labels())
     if not reading.scorers:
         variants.require_one_variant(table)

@@ -11,6 +11,7 @@ from gsiqa.analysis.methods.final_rows import final_rows
 from gsiqa.analysis.methods.scene_means import PUBLISHED, SceneMeans
 from gsiqa.analysis.scores.options import ScoreReading
 from gsiqa.analysis.scores.table import ScoreTable
+from gsiqa.datasets.known_scenes import SCENES
 from gsiqa.errors import GsiqaError
 from gsiqa.io.tables.names import one_named
 from gsiqa.io.tables.typeset import Table, counted
@@ -34,7 +35,7 @@ def tabulate(table: ScoreTable, reading: ScoreReading, against: str | None) -> P
     beside = {**layout.one_by_one(main), BY_SCENE: scenes}
     facts = {
         "Data": f"{table.name}; {counted(len(means.methods), 'method')}",
-        "Scenes": ", ".join(f"{n} of {name}" for name, n in _counts(means).items()),
+        "Scenes": ", ".join(map(_share, _counts(means).items())),
         **{
             names[n]: n
             for n in means.scorers
@@ -75,6 +76,12 @@ def tabulate(table: ScoreTable, reading: ScoreReading, against: str | None) -> P
 
 def _counts(means: SceneMeans) -> pd.Series:
     return pd.Series([name for name, _ in means.scenes]).value_counts(sort=False)
+
+
+def _share(count: tuple[str, int]) -> str:
+    name, found = count
+    usual = len(SCENES.get(name, ()))
+    return f"{found} of " + f"the usual {usual} of " * (found < usual) + name
 
 
 def _rows(means: SceneMeans) -> pd.DataFrame:

@@ -30,7 +30,7 @@ def iterations(cells: pd.Series) -> pd.Series:
     """'7000' for '7,000', '7k', '7000.0' and 'ours_7000'."""
 
     def plain(cell: str) -> str:
-        found = re.fullmatch(r"\D*(\d+(?:[.,_' ]\d{3})*)(?:\.0)? ?([kK]?)", cell)
+        found = re.fullmatch(r"\D*(\d+(?:[.,_'\s]\d{3})*)(?:\.0)? ?([kK]?)", cell)
         return str(int(re.sub(r"\D", "", found[1]) + "000" * len(found[2]))) if found else cell
 
     return cells.map({cell: plain(cell) for cell in cells.unique()}).astype(str)
@@ -43,6 +43,9 @@ def without_asides(table: TextTable, headers: Mapping[str, str]) -> tuple[TextTa
     distinct = set(names.to_numpy().flat)
     found = summaries_among(n for n in distinct if len(n) > 1 and not _OF_A_FILE.search(n))
     aside = names.isin(found).any(axis=1) & names.isin({"", *found}).all(axis=1)
+    if {"method", "scene"} <= headers.keys():
+        methods = cells[headers["method"]][cells[headers["scene"]] == ""]
+        aside[methods.index[methods.isin(summaries_among(methods.unique()))]] = True
     if cells.shape[1] > 2:
         rest = cells[cells.iloc[:, 1] == ""]
         aside[rest.index[(rest.iloc[:, 1:] == "").all(axis=1)]] = True
