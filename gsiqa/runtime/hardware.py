@@ -5,7 +5,8 @@ import os
 import platform
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Literal
+from contextlib import contextmanager
+from typing import Any, Literal
 
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
@@ -61,6 +62,22 @@ def autocast(precision: Precision, device: torch.device) -> torch.autocast:
     precision = resolved(precision, device)
     dtype = torch.float16 if precision == "16-mixed" else torch.bfloat16
     return torch.autocast(device.type, dtype, enabled=precision != "32-true")
+
+
+@contextmanager
+def full_float32(device: torch.device) -> Iterator[None]:
+    """No autocast and no TF32, whatever the caller has set."""
+    backends: Any = torch.backends
+    kinds = (backends.cudnn.conv, backends.cuda.matmul) if device.type == "cuda" else ()
+    earlier = [kind.fp32_precision for kind in kinds]
+    try:
+        for kind in kinds:
+            kind.fp32_precision = "ieee"
+        with torch.autocast(device.type, enabled=False):
+            yield
+    finally:
+        for kind, precision in zip(kinds, earlier, strict=True):
+            kind.fp32_precision = precision
 
 
 def default_workers(device: torch.device, processes: int = 1) -> int:

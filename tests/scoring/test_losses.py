@@ -43,6 +43,16 @@ def test_gradients_stay_finite_on_flat_and_identical_pictures(metric, name):
         assert render.grad.isfinite().all()
 
 
+def test_a_fixed_target_is_measured_once_and_a_changed_one_anew(metric):
+    render, target = tensor(scene(1, 40, 40)).requires_grad_(), tensor(scene(2, 40, 40))
+    loss, passes = gsiqa.as_loss(metric("lpips_alex")), []
+    loss.frozen.backbone.register_forward_hook(lambda *_: passes.append(1))
+    values = [loss(render, target) for _ in range(4)]
+    sum(values).backward()
+    assert len({value.item() for value in values}) == 1 and len(passes) == 4 + 2
+    assert loss(render, target.copy_(render.detach())) == 0
+
+
 def test_a_checkpoints_gradient_reaches_every_pixel(toy_run):
     loss, size = (
         gsiqa.as_loss(toy_run / "best.ckpt"),

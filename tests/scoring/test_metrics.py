@@ -1,5 +1,6 @@
 """Each metric against an independent implementation, and on inputs that invite NaN."""
 
+from copy import deepcopy
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
@@ -19,7 +20,10 @@ import gsiqa
 from gsiqa.backbones.clip_words import tokenised
 from gsiqa.backbones.weights import read_tensors
 from gsiqa.catalogue import METRICS
+from gsiqa.runtime.process import borrowed_torch
 from gsiqa.scoring.metrics import deep_features
+from gsiqa.scoring.metrics.base import Picture
+from tests.meta_device import as_on_a_gpu
 from tests.scoring.pictures import damaged, grey, random_features, save, scene, tensor
 from tests.scoring.plain_fsim import plain_fsim
 from tests.scoring.plain_iw_ssim import plain_iw_ssim
@@ -184,9 +188,16 @@ def test_what_cannot_be_compared_is_refused(metric, tmp_path):
         gsiqa.load("dists", weights=tmp_path)
 
 
-@pytest.mark.gpu
-@pytest.mark.parametrize("name", WITH_STAND_INS)
-def test_a_gpu_gives_the_cpus_value(metric, weights, name):
-    pair = damaged(ODD, 2), ODD
-    on_gpu = gsiqa.load(name, "cuda", weights=weights)
-    assert on_gpu(*pair) == pytest.approx(metric(name)(*pair), rel=1e-3)
+@pytest.mark.parametrize("name", ["psnr", "ssim_3dgs", "ms_ssim", "lpips_alex", "dists_256"])
+def test_a_metric_needs_nothing_of_the_host(metric, name):
+    moved, pixels = deepcopy(metric(name).metric).to("meta"), tensor(ODD).to("meta")
+    for strict in (False, True):
+        with as_on_a_gpu(strict):
+            assert moved.measure(Picture(pixels), Picture(pixels)).is_meta
+
+
+def test_fsim_leaves_strict_determinism_on(metric):
+    with borrowed_torch():
+        torch.use_deterministic_algorithms(True)
+        assert metric("fsim")(ODD, ODD) == pytest.approx(1)
+        assert torch.get_deterministic_debug_mode() == 2

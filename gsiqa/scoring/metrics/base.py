@@ -1,7 +1,8 @@
 """The metric interface, and pictures that remember what was computed from them."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any, ClassVar
 
 import torch
@@ -10,6 +11,7 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from gsiqa.errors import GsiqaError
+from gsiqa.runtime.hardware import full_float32
 
 type Scores = Float[Tensor, " batch"]
 type Grid = Float[Tensor, "batch rows columns"]
@@ -28,7 +30,7 @@ class Picture:
         return self._derived[derive]
 
     def normalised(self, mean: Sequence[float], std: Sequence[float]) -> Tensor:
-        means, stds = (self.rgb.new_tensor(values).view(3, 1, 1) for values in (mean, std))
+        means, stds = (constant((*each,), self.rgb.device).view(3, 1, 1) for each in (mean, std))
         return (self.rgb - means) / stds
 
 
@@ -65,19 +67,19 @@ class Metric(nn.Module):
         moved = sum(grid.mean((1, 2)) for grid in grids) - pixels.mean((1, 2))
         return pixels + moved[:, None, None]
 
-    @contextmanager
-    def _exactly(self, render: Picture) -> Iterator[None]:
+    def _exactly(self, render: Picture) -> AbstractContextManager[None]:
         """In full float32 whatever the caller has set, since a metric's value is its definition."""
         height, width = render.rgb.shape[-2:]
         if min(height, width) < self.smallest_side:
             raise GsiqaError(f"{width}×{height} is below its {self.smallest_side} pixels a side")
-        convolutions = torch.backends.cudnn.conv  # type: ignore[attr-defined]
-        before, convolutions.fp32_precision = convolutions.fp32_precision, "ieee"
-        try:
-            with torch.autocast(render.rgb.device.type, enabled=False):
-                yield
-        finally:
-            convolutions.fp32_precision = before
+        return full_float32(render.rgb.device)
+
+
+@cache
+def constant(values: tuple[float, ...], device: torch.device) -> Tensor:
+    """Made once, since a copy to a GPU waits for all the work before it."""
+    with torch.inference_mode(False):
+        return torch.tensor(values, dtype=torch.float32, device=device)
 
 
 def luma(picture: Picture) -> Float[Tensor, "batch 1 height width"]:

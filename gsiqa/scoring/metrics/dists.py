@@ -11,7 +11,7 @@ from torch import Tensor
 
 from gsiqa.backbones.weights import WeightStore
 from gsiqa.scoring.metrics import deep_features
-from gsiqa.scoring.metrics.base import Grid, Metric, Picture, Scores, rounded
+from gsiqa.scoring.metrics.base import Grid, Metric, Picture, Scores, constant, rounded
 from gsiqa.scoring.metrics.deep_features import Features, by_position, in_pieces
 
 STABILISER = 1e-6
@@ -103,7 +103,7 @@ def _mean(pieces: Iterable[Features], whole: Features) -> Float[Tensor, "batch 1
 
 def _l2_pooled(maps: Tensor) -> Tensor:
     """The root of the squares under a 3×3 binomial window, at every second position."""
-    binomial, width = maps.new_tensor([1, 2, 1]) / 4, maps.shape[1] // 4
+    binomial, width = constant((0.25, 0.5, 0.25), maps.device), maps.shape[1] // 4
     window = binomial.outer(binomial).repeat(width, 1, 1, 1)
     # A quarter of the channels at a time, so that their squares are never whole.
     means = [F.conv2d(some.square(), window, None, 2, 1, 1, width) for some in maps.split(width, 1)]

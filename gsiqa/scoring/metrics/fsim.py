@@ -15,7 +15,14 @@ class Fsim(Metric):
     def forward(self, render: Picture, reference: Picture) -> Scores:
         renders, references = torch.broadcast_tensors(_shrunk(render), reference.once(_shrunk))
         renders = _off_the_kinks(renders) if renders.requires_grad else renders
-        return piq.fsim(renders, references, reduction="none")
+        # piq takes a median. A GPU may report any of its tied places, which strict determinism
+        # refuses, though the value is the same.
+        strictness = torch.get_deterministic_debug_mode()
+        torch.set_deterministic_debug_mode("default")
+        try:
+            return piq.fsim(renders, references, reduction="none")
+        finally:
+            torch.set_deterministic_debug_mode(strictness)
 
 
 def _shrunk(picture: Picture) -> Tensor:

@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from gsiqa.scoring.metrics.base import Grid, Metric, Picture, Scores, luma
+from gsiqa.scoring.metrics.base import Grid, Metric, Picture, Scores, constant, luma
 from gsiqa.scoring.metrics.blur import blurred, gaussian
 
 RADIUS = 5
@@ -90,7 +90,7 @@ class MsSsim(Metric):
             terms.append(own.against(other).structure)
             own, other = own.halved, other.halved
         stacked = torch.stack([*terms, own.against(other).ssim], dim=1)
-        return self.pooled(stacked, stacked.new_tensor(SCALE_WEIGHTS))
+        return self.pooled(stacked, constant(SCALE_WEIGHTS, stacked.device))
 
     def pooled(self, terms: Tensor, weights: Tensor) -> Scores:
         # A negative term has no real power, and counts as no similarity.

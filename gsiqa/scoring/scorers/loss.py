@@ -12,7 +12,7 @@ from gsiqa.errors import GsiqaError
 from gsiqa.models.inference import in_chunks
 from gsiqa.models.samplers.base import Sampler
 from gsiqa.models.samplers.covering import resized
-from gsiqa.scoring.metrics.base import Picture
+from gsiqa.scoring.metrics.base import Metric, Picture
 from gsiqa.scoring.scorers.base import Scorer
 from gsiqa.scoring.scorers.learned import LearnedScorer
 from gsiqa.scoring.scorers.metric import MetricScorer
@@ -65,14 +65,25 @@ class MetricLoss(ScorerLoss):
 
     def __init__(self, scorer: MetricScorer) -> None:
         super().__init__(scorer, scorer.metric)
+        self._last: Picture | None = None
 
     def each(self, render: Images, reference: Images | None) -> Float[Tensor, " batch"]:
-        scores = self.frozen.measure(
-            Picture(render), None if reference is None else Picture(reference)
-        )
-        if not scores.isfinite().all():
+        other = None if reference is None else self._target(reference)
+        scores = self.frozen.measure(Picture(render), other)
+        # Looking waits for the device, so only the metrics that can be undefined are looked at.
+        if self.frozen.undefined != Metric.undefined and not scores.isfinite().all():
             raise GsiqaError(f"{self.info.name} is not defined for {self.frozen.undefined}.")
         return self.frozen.perfect - scores if self.info.higher_is_better else scores
+
+    def _target(self, reference: Images) -> Picture:
+        """One that comes twice in a row keeps its features. One that changes holds no memory."""
+        if reference.requires_grad or not torch.is_grad_enabled():
+            return Picture(reference)
+        last = self._last
+        if last and last.rgb.device == reference.device and torch.equal(last.rgb, reference):
+            return last
+        self._last = Picture(reference.clone())
+        return Picture(reference)
 
 
 class NetworkLoss(ScorerLoss):
