@@ -1,6 +1,7 @@
 """Run a network's frozen part, on the device that the network is on."""
 
 import hashlib
+import threading
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,9 @@ from gsiqa.models.samplers.base import Sampler
 from gsiqa.models.samplers.video import VideoSampler
 from gsiqa.runtime.hardware import Precision, autocast, resolved
 from gsiqa.runtime.seeds import digest, generator_for
+
+_turn = threading.Lock()
+"""Threads decode side by side, and take the network in turns."""
 
 
 class Extractor:
@@ -54,5 +58,5 @@ class Extractor:
     @torch.no_grad()
     def _features(self, pixels: np.ndarray) -> np.ndarray:
         inputs = self.sampler.normalise("features", torch.from_numpy(pixels).to(self.device))
-        with autocast(self.precision, self.device):
+        with _turn, autocast(self.precision, self.device):
             return self._fast(inputs).float().cpu().numpy()

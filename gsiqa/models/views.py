@@ -1,6 +1,8 @@
 """From files to views: the one path that training, validation and scoring all take."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -23,6 +25,7 @@ type Tensors = dict[str, Tensor]
 
 POOLED_FRAMES = 8
 """An image model scores a video by this many frames, evenly spread."""
+MOST_THREADS = 16
 
 
 @dataclass
@@ -31,22 +34,20 @@ class ViewSource:
     opener: Opener
     extractor: Extractor | None = None
     workers: int = 0
-    pin: bool = False
+    on_gpu: bool = False
 
     def __post_init__(self) -> None:
-        # Frozen features are made on the device, which a worker cannot reach.
-        self.workers = 0 if self.extractor else self.workers
-        self.opener = replace(self.opener, threads=1 if self.workers else cores())
+        self.opener = replace(self.opener, threads=cores())
 
     def evaluations(self, stimuli: Sequence[Stimulus], keep: bool = False) -> Iterator[Tensors]:
         """Each file's evaluation views. `keep` says that they will be wanted again."""
-        return in_workers(partial(self._evaluation, keep), stimuli, self.workers, self.pin)
+        return self._ahead(partial(ViewSource._evaluation, keep=keep), stimuli)
 
     def trainings(
         self, rows: Sequence[tuple[Stimulus, str]], schedule: Schedule
     ) -> Iterator[Tensors]:
         """For each file and the name of its random stream, one epoch's draws, stacked."""
-        return in_workers(partial(self._training, schedule), rows, self.workers, self.pin)
+        return self._ahead(partial(ViewSource._training, schedule=schedule), rows)
 
     def cache_features(self, stimuli: Sequence[Stimulus]) -> None:
         """Before the first epoch, and in order: stills in a row share their reference's."""
@@ -62,17 +63,35 @@ class ViewSource:
         each = [self.sampler.sample(InMemory([frame]), [None])[0] for frame in frames]
         return _tensors({name: np.concatenate([views[name] for views in each]) for name in each[0]})
 
+    def _ahead[Item](
+        self, load: Callable[[ViewSource, Item], Tensors], items: Sequence[Item]
+    ) -> Iterator[Tensors]:
+        """In order. A GPU leaves the cores free, so they load ahead even without workers."""
+        at_once = min(len(items), self.workers or self.on_gpu * min(MOST_THREADS, cores() - 1))
+        source = copy(self)
+        if at_once and len(items) > 1:
+            threads = max(1, cores() // at_once) if self.on_gpu else 1
+            source.opener = replace(self.opener, threads=threads)
+        if self.workers and not self.extractor:
+            yield from in_workers(partial(load, source), items, self.workers, self.on_gpu)
+        elif at_once < 2:
+            yield from (load(source, item) for item in items)
+        else:
+            # Frozen features are made on the device, which a worker process cannot reach.
+            with ThreadPoolExecutor(at_once) as pool:
+                yield from pool.map(partial(load, source), items, buffersize=2 * at_once)
+
     def _videos(self) -> VideoViews | None:
         if isinstance(self.sampler, VideoSampler):
             return VideoViews(self.sampler, self.opener, self.extractor)
         return None
 
-    def _evaluation(self, keep: bool, stimulus: Stimulus) -> Tensors:
+    def _evaluation(self, stimulus: Stimulus, keep: bool) -> Tensors:
         if videos := self._videos():
             return _tensors(videos.evaluation(stimulus, keep))
         return self.of_media(self.opener.open(stimulus))
 
-    def _training(self, schedule: Schedule, row: tuple[Stimulus, str]) -> Tensors:
+    def _training(self, row: tuple[Stimulus, str], schedule: Schedule) -> Tensors:
         stimulus, stream = row
         if videos := self._videos():
             return _tensors(videos.training(stimulus, stream, schedule))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import TypedDict
@@ -17,6 +18,9 @@ from gsiqa.models.video_views import Schedule
 from gsiqa.models.views import Tensors, ViewSource
 from gsiqa.runtime import distributed
 from gsiqa.training.plan import Plan
+
+type Drawn = tuple[np.ndarray, list[Tensors]]
+"""A batch's rows, and a sample of each."""
 
 
 class TrainingBatch(TypedDict):
@@ -57,6 +61,11 @@ class QualityData(LightningDataModule):
         return _Sized(partial(self._validation_rows, rows), len(rows))
 
     def batches(self, epoch: int, epochs: int, start: int = 0) -> Iterator[TrainingBatch]:
+        """Stacked in a thread, so that a GPU does not stand idle while pixels are copied."""
+        with ThreadPoolExecutor(1) as pool:
+            yield from pool.map(self._batch, self._samples(epoch, epochs, start), buffersize=1)
+
+    def _samples(self, epoch: int, epochs: int, start: int) -> Iterator[Drawn]:
         planned = self.plan.epoch(epoch, distributed.rank())[start:]
         uses_left = Counter(planned[..., 0].ravel().tolist())
         ids = self.ids
@@ -72,16 +81,21 @@ class QualityData(LightningDataModule):
                 uses_left[row] -= 1
                 if not uses_left[row]:
                     del waiting[row]
-            views = {name: self._stack([s[name] for s in samples]) for name in samples[0]}
-            target = self._stack(list(self.targets[batch[:, 0]]))
-            yield TrainingBatch(views=views, target=target, ids=ids[batch[:, 0]])
+            yield batch[:, 0], samples
+
+    def _batch(self, drawn: Drawn) -> TrainingBatch:
+        rows, samples = drawn
+        views = {name: self._stack([s[name] for s in samples]) for name in samples[0]}
+        target = self._stack(list(self.targets[rows]))
+        return TrainingBatch(views=views, target=target, ids=self.ids[rows])
 
     def _stack(self, tensors: list[Tensor]) -> Tensor:
         if len({tensor.shape for tensor in tensors}) > 1:
             # Sequences differ in length: a video's features, or an image's patches.
             tensors = list(pad_sequence([t[0] for t in tensors], batch_first=True).unsqueeze(1))
         shape, dtype = (len(tensors), *tensors[0].shape), tensors[0].dtype
-        return torch.stack(tensors, out=torch.empty(shape, dtype=dtype, pin_memory=self.source.pin))
+        batch = torch.empty(shape, dtype=dtype, pin_memory=self.source.on_gpu)
+        return torch.stack(tensors, out=batch)
 
     def _batches_from_here(self) -> Iterator[TrainingBatch]:
         # A generator: the position is read at the first batch, when a resumed one is restored.

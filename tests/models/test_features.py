@@ -1,6 +1,7 @@
 """Cached features serve only a run that would compute the same."""
 
 from dataclasses import replace
+from threading import current_thread
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from gsiqa.media.opener import Opener
 from gsiqa.models.features import Extractor
 from gsiqa.models.samplers.all_frames import AllFrames
 from gsiqa.models.video_views import VideoViews
+from gsiqa.models.views import ViewSource
 
 CHANGES = {
     "weights": {"seed": 1},
@@ -39,6 +41,16 @@ def views(cache, seed, stride, pool, precision, sampler, preparation):
     torch.manual_seed(seed)
     extractor = Extractor(Frozen(nn.Conv2d(3, 4, 3, stride), pool), sampler, precision)
     return VideoViews(sampler, Opener(preparation, cache), extractor)
+
+
+def test_threads_make_the_features_that_one_does(video_study, tmp_path):
+    plain, threads = views(ArrayCache(tmp_path, 0), **PLAIN), set()
+    files = [Stimulus(file) for file in sorted(video_study.parent.glob("*.mkv"))[:5]]
+    expected = [plain.evaluation(file, keep=False)["features"] for file in files]
+    plain.extractor.frozen.register_forward_hook(lambda *_: threads.add(current_thread()))
+    source = ViewSource(plain.sampler, plain.opener, plain.extractor, workers=3)
+    np.testing.assert_equal([v["features"].numpy() for v in source.evaluations(files)], expected)
+    assert threads and current_thread() not in threads
 
 
 @pytest.mark.parametrize("change", CHANGES)

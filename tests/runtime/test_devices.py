@@ -4,12 +4,14 @@ import pytest
 import torch
 
 from gsiqa import registry
+from gsiqa.errors import GsiqaError
 from gsiqa.media.base import InMemory
 from gsiqa.models import inference
 from gsiqa.runs.config import compose_recipe
 from gsiqa.runtime.hardware import autocast
 from gsiqa.runtime.seeds import generator_for
 from tests import commands
+from tests.meta_device import as_on_a_gpu
 from tests.models import seeded
 from tests.studies import noisy
 
@@ -46,6 +48,36 @@ def test_under_bfloat16_scores_stay_float32_and_near(model):
     assert rounded.dtype == torch.float32
     torch.testing.assert_close(rounded, exact, atol=0.02, rtol=0.02)
     assert all(w.grad.isfinite().all() for w in network.parameters() if w.requires_grad)
+
+
+@pytest.mark.parametrize("model", HEADLINE)
+def test_a_forward_pass_and_its_loss_need_nothing_of_the_host(model):
+    target = torch.empty(2, device="meta")
+    network, sampler, loss, views = parts(model, ["recipe=quick", *commands.TINY[model]])
+    network, views = network.to("meta"), {name: v[:2].to("meta") for name, v in views.items()}
+    for strict in (False, True):
+        with as_on_a_gpu(strict):
+            assert loss(inference.forward(network, sampler, views), target).is_meta
+
+
+def test_files_that_share_a_pass_keep_their_scores_and_their_faults(monkeypatch):
+    network, sampler, _, views = parts("hyperiqa", ["recipe=quick", *commands.TINY["hyperiqa"]])
+    crops, passes = views["crops"], []
+    files = [{"crops": each} for each in (crops[:2], crops[2:], crops[:3], crops[1:])]
+    alone = [inference.raw_scores(seeded.fill(network), sampler, files[0], "32-true")["score"]]
+    alone += [inference.raw_scores(network, sampler, f, "32-true")["score"] for f in files[1:]]
+
+    def then_a_bad_one():
+        yield from files
+        raise GsiqaError("damaged")
+
+    monkeypatch.setitem(inference.SHARED_BYTES, "cpu", 10**6)
+    network.register_forward_hook(lambda _, __, output: passes.append(len(output.score)))
+    found = inference.each_raw_scores(network, sampler, then_a_bad_one(), "32-true")
+    torch.testing.assert_close([next(found)["score"] for _ in files], alone)
+    assert passes == [4, 6] and len(set(map(float, alone))) == 4
+    with pytest.raises(GsiqaError, match="damaged"):
+        next(found)
 
 
 @pytest.mark.gpu

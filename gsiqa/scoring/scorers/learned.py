@@ -18,7 +18,7 @@ from gsiqa.media.opener import Opener
 from gsiqa.media.paired import Paired
 from gsiqa.models.checkpoint import Checkpoint
 from gsiqa.models.features import Extractor
-from gsiqa.models.inference import raw_scores
+from gsiqa.models.inference import each_raw_scores, raw_scores
 from gsiqa.models.views import Tensors, ViewSource
 from gsiqa.runtime.hardware import Precision, default_device, resolved
 from gsiqa.runtime.seeds import digest
@@ -78,8 +78,10 @@ class LearnedScorer(Scorer):
 
     def score(self, stimuli: Sequence[Stimulus]) -> Iterator[Scores]:
         source = replace(self._source, opener=self.opener)
-        for stimulus, views in zip(stimuli, source.evaluations(stimuli), strict=True):
-            yield self._mapped(self._raw(views), stimulus.path)
+        views = source.evaluations(stimuli)
+        found = each_raw_scores(self._fast_network, self.sampler, views, self.precision)
+        for stimulus, raw in zip(stimuli, found, strict=True):
+            yield self._mapped(raw, stimulus.path)
 
     def _seen(self, media: Media, reference: Media | None) -> Media:
         return Paired(media, reference) if reference and self.info.needs_reference else media
