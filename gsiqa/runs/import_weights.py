@@ -44,5 +44,7 @@ def import_weights(model: str, file: Path, out: Path, overrides: Sequence[str] =
     }
     preparation = data.divide(config["data"])[1].opener(Preparation()).preparation
     note = f"{model} has its authors' weights ({file.name}); their training data is not checked."
-    card = bare_card(config, preparation, maps).model_copy(update={"notes": [note]})
+    # Their figures are from float32, so no other format is chosen unasked.
+    facts = {"notes": [note], "precision": "32-true"}
+    card = bare_card(config, preparation, maps).model_copy(update=facts)
     checkpoint.save(out, checkpoint.contents(card, network))

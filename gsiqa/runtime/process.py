@@ -59,7 +59,7 @@ def borrowed_torch() -> Iterator[None]:
     # Deterministic mode would otherwise write every new tensor twice.
     fills.fill_uninitialized_memory = False
     try:
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
             yield
     finally:
         torch.use_deterministic_algorithms(strict, warn_only=warning)

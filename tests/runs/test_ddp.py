@@ -58,6 +58,8 @@ def test_evaluation_of_an_odd_number_of_rows_equals_one_process(toy_run, tmp_pat
 
 @pytest.mark.parametrize("trainer", ["ddp_cpu", pytest.param("ddp", marks=pytest.mark.gpu)])
 def test_two_ranks_train_dover_as_one_process_does(video_study, tmp_path, trainer):
+    if trainer == "ddp" and torch.cuda.device_count() < 2:
+        pytest.skip("needs two GPUs")
     # Without dropout, and with every row in the one batch, the number of ranks cannot matter.
     arguments = [
         *commands.tiny("dover"),

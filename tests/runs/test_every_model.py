@@ -31,9 +31,10 @@ def test_train_then_score(model, device, tmp_path, request):
     tested = commands.predictions(tmp_path)
     scorer = gsiqa.load(tmp_path / "best.ckpt", device)
     assert scorer.card.recipe == "quick"
-    assert [scorer(study.parent / name) for name in tested["id"][::-1]] == tested[model][
-        ::-1
-    ].tolist()
+    # On a GPU the test's rows shared forward passes, and bfloat16 may round those otherwise.
+    alone = [scorer(study.parent / name) for name in tested["id"][::-1]][::-1]
+    rounding = 0 if device == "cpu" else 0.02
+    assert alone == pytest.approx(tested[model].tolist(), abs=rounding, rel=0)
 
     # Validation went through the same views and weights as the saved scorer does.
     record = scorer.card.training
@@ -48,7 +49,7 @@ def test_train_then_score(model, device, tmp_path, request):
         (tmp_path / "frames").mkdir()
         for number, frame in enumerate(frames):
             Image.fromarray(frame).save(tmp_path / "frames" / f"{number}.png")
-        assert scorer(tmp_path / "frames") == scorer(frames) == tested[model][3]
+        assert scorer(tmp_path / "frames") == scorer(frames) == alone[3]
         with pytest.raises(gsiqa.GsiqaError, match="scores videos"):
             scorer(tmp_path / "frames" / "0.png")
 
@@ -112,6 +113,7 @@ def test_import_weights(tmp_path):
     main.main(["import-weights", "fastvqa_m", *arguments])
     imported = checkpoint.read(tmp_path / "ours.ckpt")
     torch.testing.assert_close(imported.weights, state)
+    assert gsiqa.load(tmp_path / "ours.ckpt").precision == "32-true"
     assert imported.card.maps["score"](0.023889644 + 0.030781006) == pytest.approx(
         1 / (1 + np.e**-1)
     )
