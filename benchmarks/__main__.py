@@ -27,10 +27,9 @@ def main() -> None:
         print(as_text(pd.DataFrame(TABLES[name]())), end="\n\n", flush=True)
     rows = []
     for name in (name for name in names if name not in TABLES):
-        for task in (models.score, models.train):
-            # A process for each, so that its peak memory is its own.
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                rows.append(pool.submit(task, name, options.precision).result())
+        # A process for each, so that its peak memory is its own.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            rows += pool.submit(models.measure, name, options.precision).result()
     if rows:
         print(as_text(pd.DataFrame(rows)))
 

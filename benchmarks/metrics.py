@@ -17,14 +17,14 @@ from torchvision.transforms.functional import rgb_to_grayscale, to_tensor
 
 import gsiqa
 from benchmarks.media import sample_file
-from benchmarks.timing import best_of
+from benchmarks.timing import Span, best_of
 from gsiqa.runtime.hardware import default_device, keep_freed_memory
 
 RENDERS = 20
 
 
 def measure() -> Iterator[dict[str, object]]:
-    """Seconds a render, under random weights. Only gsiqa's figures include reading the files."""
+    """Milliseconds a render, under random weights. Only gsiqa's include reading the files."""
     keep_freed_memory()
     with TemporaryDirectory() as name:
         folder, reference = Path(name), sample_file("image")
@@ -39,12 +39,14 @@ def measure() -> Iterator[dict[str, object]]:
             }
         for names in [*([name] for name in (*theirs, "vif", "vmaf")), list(theirs)]:
             scorers = [gsiqa.load(name, weights=folder) for name in names]
-            ours = (
-                best_of(1, partial(gsiqa.score, folder / "renders", scorers, reference)) / RENDERS
-            )
+            scorers[0](*files)
+            span = Span()
+            gsiqa.score(folder / "renders", scorers, reference)
+            ours = span.stop().seconds / RENDERS
             peer = sum(theirs.get(name, np.nan) for name in names)
             title = names[0] if len(names) == 1 else "all that have a peer"
-            yield {"metric": title, "gsiqa": ours, "fastest peer": peer, "ratio": peer / ours}
+            times = {"gsiqa": 1000 * ours, "fastest peer": 1000 * peer}
+            yield {"metric": title, **times, "ratio": peer / ours, "GPU busy": span.busy}
 
 
 def _write_inputs(folder: Path, reference: Path) -> None:

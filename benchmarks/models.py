@@ -1,5 +1,6 @@
 """Paper recipes with random weights, end to end from files."""
 
+import math
 import os
 import resource
 import tempfile
@@ -13,14 +14,13 @@ from pytorch_lightning import Callback
 
 import gsiqa
 from benchmarks import media
-from benchmarks.timing import best_of, limit_flops, now
+from benchmarks.timing import Span, limit_flops
 from gsiqa import registry
-from gsiqa.media.stimulus import Stimulus
 from gsiqa.models import checkpoint
 from gsiqa.runs.config import compose_recipe
 from gsiqa.runs.experiment import Experiment
 from gsiqa.runtime.hardware import Precision, default_device
-from gsiqa.runtime.process import quieten_libraries
+from gsiqa.runtime.process import borrowed_torch, quieten_libraries
 
 GMAC = {
     "hyperiqa": (4.3, 25 * 4.3),
@@ -32,6 +32,10 @@ GMAC = {
 CPU_BATCH = {"hyperiqa": 25, "tres": 8, "stairiqa": 8, "liqe": 8}
 """Two for the others, whose paper batches take minutes a step on a CPU."""
 CPU_REPEATS = {"tres": 4}
+GPU_STEPS = {"image": 100, "video": 8}
+"""In an epoch. A CPU takes one."""
+GPU_FILES = {"image": 400, "video": 32}
+"""The most that are scored."""
 EPOCHS = 3
 
 
@@ -41,11 +45,10 @@ def _experiment(name: str, precision: Precision) -> Iterator[tuple[Experiment, P
     recipe, on_cpu = compose_recipe(name), default_device().type == "cpu"
     batch = CPU_BATCH.get(name, 2) if on_cpu else recipe["data"]["batch_size"]
     repeats = (CPU_REPEATS if on_cpu else {}).get(name, recipe["data"]["repeats"])
-    rows = max(2, batch * (1 if on_cpu else 12) // repeats)
+    kind = registry.samplers.get(recipe["sampler"]["name"]).kind
+    rows = max(2, batch * (1 if on_cpu else GPU_STEPS[kind]) // repeats)
     with tempfile.TemporaryDirectory() as folder:
-        labels = media.write_table(
-            Path(folder), registry.samplers.get(recipe["sampler"]["name"]).kind, rows
-        )
+        labels = media.write_table(Path(folder), kind, rows)
         # Start from an empty cache, so that decoding is part of the time.
         os.environ["GSIQA_CACHE"] = folder
         overrides = [
@@ -57,61 +60,59 @@ def _experiment(name: str, precision: Precision) -> Iterator[tuple[Experiment, P
         yield Experiment(compose_recipe(name, overrides)), Path(folder)
 
 
-class _Clock(Callback):
-    """Times loading and steps apart. The first step warms up, and counts as the others' mean."""
+class _Epochs(Callback):
+    """Whole epochs, loading included. Nothing waits for the device within one."""
 
     def __init__(self) -> None:
-        self.loading, self.steps = 0.0, list[float]()
+        self.spans = list[Span]()
 
-    def on_train_start(self, *_: Any) -> None:
-        self.mark = now()
+    def on_train_epoch_start(self, *_: Any) -> None:
+        self.spans.append(Span())
 
-    def on_train_batch_start(self, *_: Any, **__: Any) -> None:
-        self.loading, self.mark = self.loading + now() - self.mark, now()
-
-    def on_train_batch_end(self, *_: Any, **__: Any) -> None:
-        self.steps.append(now() - self.mark)
-        self.mark = now()
+    def on_train_epoch_end(self, *_: Any) -> None:
+        self.spans[-1].stop()
 
 
-def train(name: str, precision: Precision) -> dict[str, object]:
-    with _experiment(name, precision) as (experiment, _):
-        module, clock = experiment.module(), _Clock()
-        experiment.machine.trainer(callbacks=[clock], enable_checkpointing=False).fit(
-            module, experiment.datamodule(module)
-        )
-    step, loading = sum(clock.steps[1:]) / len(clock.steps[1:]), clock.loading / len(clock.steps)
-    seconds = (step + loading) / experiment.plan.batch_size
-    work = 3 * GMAC[name][0] if name in GMAC else None
-    return _row(name, "train, a sample", seconds, work, precision) | {
-        "loading": loading / (step + loading)
-    }
-
-
-def score(name: str, precision: Precision) -> dict[str, object]:
+def measure(name: str, precision: Precision) -> list[dict[str, object]]:
     with _experiment(name, precision) as (experiment, folder):
-        module = experiment.module()
+        module, epochs = experiment.module(), _Epochs()
         checkpoint.save(folder / "a.ckpt", checkpoint.contents(module.card, module.network))
-        del module
-        scorer = gsiqa.load(folder / "a.ckpt", precision=precision, workers=experiment.workers)
-        files = [Stimulus(Path(experiment.manifest.rows["path"][0]))]
-        files *= 1 if experiment.device.type == "cpu" else 200
-        seconds = best_of(2, lambda: list(scorer.score(files))) / len(files)
-    return _row(name, "score, a file", seconds, GMAC[name][1] if name in GMAC else None, precision)
+        scorer = gsiqa.load(folder / "a.ckpt", precision=precision)
+        files = experiment.part("train").stimuli()
+        files = files[
+            : 1 if experiment.device.type == "cpu" else GPU_FILES[experiment.sampler.kind]
+        ]
+        list(scorer.score(files[:8]))
+        span = Span()
+        list(scorer.score(files))
+        sample, file = GMAC.get(name, (math.nan, math.nan))
+        rows = [_row(name, "score a file", [span.stop()], len(files), file, precision)]
+        del scorer
+
+        with borrowed_torch():
+            trainer = experiment.machine.trainer(callbacks=[epochs], enable_checkpointing=False)
+            trainer.fit(module, experiment.datamodule(module))
+        samples = experiment.plan.batches * experiment.plan.batch_size
+        for task, spans in (("first epoch", epochs.spans[:1]), ("later", epochs.spans[1:])):
+            title = f"train a sample, {task}"
+            rows.append(_row(name, title, spans, samples * len(spans), 3 * sample, precision))
+    return rows
 
 
 def _row(
-    name: str, task: str, seconds: float, gmac: float | None, precision: Precision
+    name: str, task: str, spans: list[Span], count: int, gmac: float, precision: Precision
 ) -> dict[str, object]:
-    device = default_device()
+    """The peak is the highest so far, so scoring comes first."""
+    device, seconds = default_device(), sum(span.seconds for span in spans)
     on_gpu = device.type == "cuda"
     peak = torch.cuda.max_memory_allocated() if on_gpu else 1024 * resource.getrusage(0).ru_maxrss
     limit = limit_flops(device, precision)
     return {
         "model": name,
         "task": task,
-        "seconds": seconds,
-        "share of limit": None if gmac is None else 2e9 * gmac / seconds / limit,
+        "ms": 1000 * seconds / count,
+        "GPU busy": sum(span.busy * span.seconds for span in spans) / seconds,
+        "share of limit": 2e9 * gmac * count / seconds / limit,
         "limit, GFLOP/s": round(limit / 1e9),
         "peak GB": peak / 1e9,
         "device": torch.cuda.get_device_name() if on_gpu else "cpu",

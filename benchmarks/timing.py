@@ -1,6 +1,8 @@
 """Clocks, and the machine's limit."""
 
+import math
 import os
+import subprocess
 import time
 from collections.abc import Callable
 
@@ -16,6 +18,27 @@ def now() -> float:
     if torch.cuda.is_available():
         torch.cuda.synchronize()
     return time.perf_counter()
+
+
+class Span:
+    """From now until `stop`: the seconds, and the share of them in which a GPU ran a kernel."""
+
+    def __init__(self) -> None:
+        self.seconds = self.busy = math.nan
+        self._watcher = None
+        if torch.cuda.is_available():
+            card = f"--id=GPU-{torch.cuda.get_device_properties().uuid}"
+            asked = ["--query-gpu=utilization.gpu", "--format=csv,noheader,nounits", "-lms", "50"]
+            self._watcher = subprocess.Popen(["nvidia-smi", card, *asked], stdout=subprocess.PIPE)
+        self._start = now()
+
+    def stop(self) -> Span:
+        self.seconds = now() - self._start
+        if self._watcher:
+            self._watcher.terminate()
+            readings = [int(n) for n in self._watcher.communicate()[0].split() if n.isdigit()]
+            self.busy = sum(readings) / len(readings) / 100 if readings else math.nan
+        return self
 
 
 def best_of(repeats: int, work: Callable[[], object]) -> float:
