@@ -22,7 +22,7 @@ from gsiqa.models.inference import each_raw_scores, raw_scores
 from gsiqa.models.views import Tensors, ViewSource
 from gsiqa.runtime.hardware import Precision, default_device, resolved
 from gsiqa.runtime.seeds import digest
-from gsiqa.scoring.scorers.base import QualityMap, Scorer, ScorerInfo, Scores
+from gsiqa.scoring.scorers.base import Mapped, QualityMap, Scorer, ScorerInfo, Scores
 
 
 class LearnedScorer(Scorer):
@@ -47,6 +47,9 @@ class LearnedScorer(Scorer):
         )
         self.has_maps = hasattr(self.network, "quality_map")
         self.seen = self.card.seen
+        # A plugin's code may change between jobs, with no trace in the checkpoint.
+        own = (type(part).__module__.startswith("gsiqa.") for part in (self.network, self.sampler))
+        self.lasting = all(own)
         self.identity = digest(fingerprint(checkpoint.path), resolved(self.precision, self.device))
         self._fast_network = for_scoring(self.network)
         self.opener = opener or Opener(self.card.preparation)
@@ -57,18 +60,29 @@ class LearnedScorer(Scorer):
         self.shares_decoding = not self._source.workers
 
     def of_media(self, media: Media, reference: Media | None) -> Scores:
-        return self._mapped(
-            self._raw(self._source.of_media(self._seen(media, reference))), "this input"
-        )
+        seen = self._seen(media, reference)
+        found = self._map_of(seen) if self.adds_maps else None
+        if found and len(seen) == 1 and len(self.card.maps) == 1:
+            # A still's score is its map's mean, so one pass gives both.
+            return Mapped(self._finite({"score": float(found.scores.mean())}, "this input"), found)
+        scores = self._on_scales(self._raw(self._source.of_media(seen)), "this input")
+        return Mapped(scores, found) if found else scores
+
+    def score(self, stimuli: Sequence[Stimulus]) -> Iterator[Scores]:
+        if self.adds_maps:
+            yield from super().score(stimuli)
+            return
+        source = replace(self._source, opener=self.opener)
+        views = source.evaluations(stimuli)
+        found = each_raw_scores(self._fast_network, self.sampler, views, self.precision)
+        for stimulus, raw in zip(stimuli, found, strict=True):
+            yield self._on_scales(raw, stimulus.path)
 
     @torch.no_grad()
-    def quality_map(self, media: Any, reference: Any = None, *, video: bool = False) -> QualityMap:
-        if not self.has_maps:
-            return super().quality_map(media, reference)
+    def _map_of(self, seen: Media) -> QualityMap:
+        """Of a video, the middle frame's."""
         network: Any = self._fast_network
-        (clip,) = self.sampler.whole_clips(
-            self._seen(*self.opened(media, reference, video)), clips=1
-        )
+        (clip,) = self.sampler.whole_clips(seen, clips=1)
         frames = self.sampler.normalise("frames", torch.from_numpy(clip[None]).to(self.device))
         raw, middle = network.quality_map(frames)[0].cpu().numpy(), len(clip) // 2
         loss = 1 - raw[middle] if self.info.higher_is_better else raw[middle]
@@ -76,21 +90,17 @@ class LearnedScorer(Scorer):
         scores = scale.offset + scale.slope * raw[middle]
         return QualityMap(clip[middle, ..., :3], scores, network.cell, loss)
 
-    def score(self, stimuli: Sequence[Stimulus]) -> Iterator[Scores]:
-        source = replace(self._source, opener=self.opener)
-        views = source.evaluations(stimuli)
-        found = each_raw_scores(self._fast_network, self.sampler, views, self.precision)
-        for stimulus, raw in zip(stimuli, found, strict=True):
-            yield self._mapped(raw, stimulus.path)
-
     def _seen(self, media: Media, reference: Media | None) -> Media:
         return Paired(media, reference) if reference and self.info.needs_reference else media
 
     def _raw(self, views: Tensors) -> dict[str, Tensor]:
         return raw_scores(self._fast_network, self.sampler, views, self.precision)
 
-    def _mapped(self, raw: dict[str, Tensor], what: object) -> Scores:
+    def _on_scales(self, raw: dict[str, Tensor], what: object) -> Scores:
         scores = {name: to_scale(float(raw[name])) for name, to_scale in self.card.maps.items()}
+        return self._finite(scores, what)
+
+    def _finite(self, scores: Scores, what: object) -> Scores:
         if not math.isfinite(scores["score"]):
             raise GsiqaError(f"{self.info.name} gives {scores['score']} for {what}.")
         return scores
