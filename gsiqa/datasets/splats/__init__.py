@@ -1,0 +1,1 @@
+"""Damaged renders of any splats beside their clean ones, for a teacher to label."""
