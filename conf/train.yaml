@@ -21,7 +21,7 @@ save_minutes: 10 # last.ckpt is saved this often, and after every epoch
 
 model:
   pretrained: true # or a folder of weights, or false
-  init: null # a checkpoint to fine-tune
+  init: null # a checkpoint to fine-tune, or splatqa for the shipped weights
   labels: unit # as the loss sees them: unit (0 to 1), max (over their maximum) or raw
 
 data:

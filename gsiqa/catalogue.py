@@ -11,7 +11,16 @@ class Entry:
     weights: str = "none"
 
 
+SHIPPED = "splatqa"
+"""The scorer whose weights come with the package."""
+SPLATQA_BOUND = 9.0
+"""The least mean score that `gsiqa shrink` accepts unless told. docs/splatqa.md says why."""
+
 METRICS = {
+    SHIPPED: Entry(
+        "gsiqa's own, 0 to 10, learned from computed labels",
+        weights="shipped, on mobilenetv3_large_100.ra_in1k",
+    ),
     "psnr": Entry("RGB jointly, in dB, at most 100"),
     "ssim": Entry("rounded luma, 11×11 Gaussian, valid region, no downsampling"),
     "ssim_3dgs": Entry("RGB, zero padding, as the original 3DGS script"),
@@ -43,3 +52,9 @@ ROUTES = {
     "pyiqa": "any metric of pyiqa, if you have installed it",
 }
 """Scorers that are named ROUTE:NAME."""
+
+
+def without_reference() -> str:
+    """In words, the scorers that need none."""
+    alone = ", ".join(name for name, entry in METRICS.items() if not entry.needs_reference)
+    return f"{alone}, mllm:MODEL, or a checkpoint trained without references"

@@ -144,6 +144,7 @@ networks = Registry(
         "musiq": "gsiqa.models.networks.musiq:Musiq",
         "liqe": "gsiqa.models.networks.liqe:Liqe",
         "splatqa": "gsiqa.models.networks.splatqa:SplatQa",
+        "splatqa_scales": "gsiqa.models.networks.splatqa_scales:SplatQaScales",
         "fastvqa": "gsiqa.models.networks.fastvqa:FastVqa",
         "dover": "gsiqa.models.networks.dover:Dover",
         "simplevqa": "gsiqa.models.networks.simplevqa:SimpleVqa",
@@ -172,6 +173,7 @@ losses = Registry(
         "l1": "gsiqa.training.losses:L1",
         "mse": "gsiqa.training.losses:Mse",
         "penalised_mse": "gsiqa.training.losses:PenalisedMse",
+        "root_mse": "gsiqa.training.losses:RootMse",
         "l1_rank": "gsiqa.training.losses:L1Rank",
         "correlation_rank": "gsiqa.training.losses:CorrelationRank",
         "mirrored_triplets": "gsiqa.training.losses:MirroredTriplets",
@@ -184,6 +186,7 @@ datasets = Registry(
     {
         "demo": "gsiqa.datasets.demo:load",
         "table": "gsiqa.datasets.table:load",
+        "splats": "gsiqa.scoring.teacher:load",
         "ieval15k": "gsiqa.datasets.ieval15k:load",
         "vbench": "gsiqa.datasets.vbench:load",
         "gscomp": "gsiqa.datasets.gscomp:load",

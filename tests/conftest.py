@@ -25,6 +25,13 @@ def own_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_download_by_default():
+    """splatqa's backbone comes from the model hub. Its own tests give it a stand-in."""
+    with mock.patch("gsiqa.scoring.score_table.DEFAULT_SCORERS", ("psnr", "ssim")):
+        yield
+
+
 @pytest.fixture(scope="session")
 def image_study(tmp_path_factory):
     return studies.write_image_study(tmp_path_factory.mktemp("images"))

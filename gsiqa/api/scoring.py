@@ -107,7 +107,7 @@ def score(
     Args:
         paths: Pictures, videos, splats, folders of them, 3DGS tools' output, or a table of files.
         scorers: Whatever `load` takes or gives, or `3dgs` for the papers' three. By default
-            `psnr` and `ssim`.
+            `splatqa`, `psnr` and `ssim`.
         reference: One file for all, or a folder whose files are paired by name.
         video: Whether each folder holds the frames of one video.
         out: Files to write the table to: .csv, .md, .tex or .json.

@@ -8,6 +8,7 @@ from typing import Literal
 import pandas as pd
 
 from gsiqa.api.scoring import Device, PathLike
+from gsiqa.catalogue import SHIPPED, SPLATQA_BOUND
 from gsiqa.errors import GsiqaError
 from gsiqa.io.files import refuse_overwriting
 from gsiqa.runtime.hardware import chosen_device
@@ -63,7 +64,7 @@ def shrink(
         raise GsiqaError(f"SPZ is written as version 3 or 4, and not {spz_version}.")
     gate = Gate.of(min, max)
     if set(gate.columns) <= set(FILE_FACTS):
-        raise GsiqaError("Say how good it must stay, as with --min psnr=38.")
+        gate = Gate({SHIPPED: SPLATQA_BOUND, **gate.minimum}, gate.maximum)
     folder, poses = (None if p is None else Path(p).expanduser() for p in (weights, cameras))
     settings = Settings(chosen_device(device), weights=folder)
     given = [scorer] if isinstance(scorer, str | os.PathLike | Scorer) else list(scorer)

@@ -15,6 +15,7 @@ from hydra.utils import get_object, instantiate
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import ConfigAttributeError, OmegaConfBaseException
 
+from gsiqa.catalogue import SHIPPED
 from gsiqa.errors import GsiqaError, suggestion, unknown
 
 type Config = dict[str, Any]
@@ -25,9 +26,9 @@ _TRAIN_KEYS = _BOTH | {
     *("model", "network", "sampler", "loss", "optim", "published"),
     *("callbacks", "seed", "resume", "save_minutes"),
 }
-_PATH_KEYS = ("data.labels", "data.root", "model.pretrained", "model.init")
+_PATH_KEYS = ("data.labels", "data.root", "data.weights", "model.pretrained", "model.init")
 _TEXT = re.compile(
-    r"(\+*(?:data\.(?:labels|root|pattern|sheet|background|columns\.\w+)"
+    r"(\+*(?:data\.(?:labels|root|teacher|weights|pattern|sheet|background|columns\.\w+)"
     r"|model\.(?:init|pretrained(?!=(?i:true|false)\b(?:,|$)))"
     r"|checkpoint|resume|output_dir|weights|endpoint|(?:scorers|plugins)(?!=\[)))=(?!['\"]|null$)(.+)",
     re.DOTALL,
@@ -160,7 +161,8 @@ def plain(config: DictConfig, own_folders: Sequence[Path] = ()) -> Config:
         raise GsiqaError(f"This run needs {' and '.join(f'{key}=...' for key in missing)}")
     values = cast(Config, OmegaConf.to_container(config, resolve=True))
     for group, key in (dotted.split(".") for dotted in _PATH_KEYS):
-        if isinstance(path := values.get(group, {}).get(key), str):
+        path = values.get(group, {}).get(key)
+        if isinstance(path, str) and (key, path) != ("init", SHIPPED):
             values[group][key] = str(Path(path).expanduser().absolute())
     files = values["plugins"] if isinstance(values["plugins"], list) else [values["plugins"]]
     values["plugins"] = [str(_plugin(Path(file).expanduser(), own_folders)) for file in files]

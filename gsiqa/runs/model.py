@@ -11,16 +11,18 @@ from torch import nn
 from gsiqa import registry
 from gsiqa.backbones.base import backbones_of
 from gsiqa.backbones.weights import WeightStore
+from gsiqa.catalogue import SHIPPED
 from gsiqa.datasets.seen import Seen
 from gsiqa.datasets.splits import PARTITIONS
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.manifest import COMPUTED, Manifest
 from gsiqa.media.base import Preparation
-from gsiqa.models import checkpoint
+from gsiqa.models import checkpoint, shipped
 from gsiqa.models.card import Card, Training
 from gsiqa.models.score_map import LabelScale, ScoreMap
 from gsiqa.registry import checked_arguments
 from gsiqa.runs.config import Config, given
+from gsiqa.runs.starting_point import starting_card, with_design
 from gsiqa.runs.stored_config import stored_id, without_machine
 from gsiqa.runtime import distributed
 from gsiqa.runtime.seeds import digest, seed_for
@@ -42,6 +44,7 @@ def model_options(config: Config) -> Model:
 
 def fitted_to(config: Config, manifest: Manifest) -> Config:
     """With what the label table decides: the use of references, and the scores to learn."""
+    config = with_design(config)
     network, sampler = dict(config["network"]), dict(config["sampler"])
     has_reference = manifest.rows["reference"] != ""
     if sampler.get("reference", False) is None:
@@ -68,15 +71,17 @@ def starting_network(config: Config) -> nn.Module:
     model = model_options(config)
     torch.manual_seed(seed_for("weights", config["seed"]))
     network = registry.networks.build(config["network"])
-    if model.init:
+    if model.init and model.init != SHIPPED:
         start = checkpoint.read(Path(model.init))
         start.initialise(network, config["network"].get("further_scores", ()))
-    elif model.pretrained:
+    elif model.pretrained or model.init:
         # The first rank downloads. The others then find the files, if they share its disk.
         distributed.on_first_rank(lambda: load_pretrained(network, model))
         distributed.on_every_rank(
             lambda: load_pretrained(network, model) if distributed.rank() else None
         )
+    if model.init == SHIPPED:
+        shipped.load_learned(network, shipped.path_of(SHIPPED))
     return network
 
 
@@ -114,7 +119,7 @@ def training_card(
             )
     seen, notes = Seen(), []
     if model.init:
-        start = checkpoint.read(Path(model.init)).card
+        start = starting_card(model.init)
         seen, notes = start.seen, list(start.notes)
     elif not model.pretrained:
         notes.append(f"{model.name} started from random weights (model.pretrained=false).")

@@ -26,7 +26,7 @@ from gsiqa.scoring.scorers.job import Result, check_fit, column_names, failures,
 from gsiqa.scoring.splat_rows import SplatRow, megabytes, splat_rows
 from gsiqa.splat.paths import is_splat
 
-DEFAULT_SCORERS = ("psnr", "ssim")
+DEFAULT_SCORERS = ("splatqa", "psnr", "ssim")
 BUNDLES = frozendict({"3dgs": ("psnr", "ssim_3dgs", "lpips_3dgs")})
 OWN_COLUMNS = ("id", *ORDER, *FILE_FACTS, "set", "view", "error", "causes", "passed", "breaches")
 

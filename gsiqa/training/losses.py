@@ -60,6 +60,18 @@ class PenalisedMse:
 
 
 @dataclass(frozen=True)
+class RootMse:
+    """For scores of at most 1. The root of what is lost spreads out the nearly flawless rows."""
+
+    fixes_scale: ClassVar[bool] = True
+    toe: float = 0.01
+
+    def __call__(self, output: Output, target: Scores) -> Scalar:
+        own, wanted = (((1 - each).relu() + self.toe).sqrt() for each in (output.score, target))
+        return F.mse_loss(own, wanted) + _mean_if_given(output, "penalty")
+
+
+@dataclass(frozen=True)
 class L1Rank:
     """SimpleVQA's: L1, and a hinge on the pairs whose labels are close."""
 

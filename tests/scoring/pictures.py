@@ -1,6 +1,7 @@
 """Seeded pictures with structure at every scale, and stand-ins for the metrics' weights."""
 
 import numpy as np
+import timm
 import torch
 import torchvision
 from PIL import Image
@@ -44,7 +45,18 @@ def random_features(name):
     return torch.nn.ModuleDict({"features": features}).eval()
 
 
+def write_mobilenet(folder, name="mobilenetv3_large_100"):
+    """Its norms are fitted to a picture, or else the later stages would be silent."""
+    torch.manual_seed(0)
+    model = timm.create_model(name, num_classes=0, bn_momentum=1.0)
+    with torch.no_grad():
+        model.forward_features(4 * tensor(scene()) - 2)
+    torch.save(model.state_dict(), folder / f"{name}.ra_in1k.pth")
+    return folder
+
+
 def write_weights(folder):
+    write_mobilenet(folder)
     torch.save(random_features("vgg16").state_dict(), folder / "vgg16.tv_in1k.pth")
     torch.save(random_features("alexnet").state_dict(), folder / "alexnet.pth")
     regressor = 50 * torch.randn(20, 1), torch.rand(20, 36) - 0.5

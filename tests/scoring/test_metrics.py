@@ -152,7 +152,9 @@ def test_identical_is_best_and_more_damage_is_worse(metric, name):
         metric(name)(r, reference) for r in (reference, damaged(reference), damaged(reference, 4))
     ]
     assert scores == sorted(set(scores), reverse=METRICS[name].higher_is_better)
-    best = {"psnr": 100, "vmaf": 97.4}.get(name, float(METRICS[name].higher_is_better))
+    best = {"psnr": 100, "vmaf": 97.4, "splatqa": 10}.get(
+        name, float(METRICS[name].higher_is_better)
+    )
     assert scores[0] == pytest.approx(best, abs=0.1 if name == "vmaf" else 1e-5)
 
 

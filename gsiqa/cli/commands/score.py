@@ -50,7 +50,7 @@ def run(
     Args:
         paths: Files, folders of them, or one table with a file column.
         scorer: A name from `gsiqa list`, a checkpoint, a saved fusion, or 3dgs for psnr,
-            ssim_3dgs and lpips_3dgs. Default: psnr and ssim.
+            ssim_3dgs and lpips_3dgs. Default: splatqa, psnr and ssim.
         reference: One file for all, or a folder whose files are paired by name.
         min: Exit with status 3 if a row is below it, as in psnr=35 or psnr_worst=30.
         max: Likewise if a row is above it, as in dists=0.05 or size_mb=20.

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from gsiqa.catalogue import without_reference
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.manifest import Stimulus
 from gsiqa.media.extent import extent_of
@@ -39,6 +40,7 @@ def check_fit(scorers: Sequence[Scorer], stimuli: Sequence[Stimulus]) -> None:
     if alone := [str(stimulus.path) for stimulus in stimuli if not stimulus.reference]:
         title = f"{comparing[0].info.name} needs a reference, and these have none"
         way = "Give one with --reference, reference=, or a label table's `reference` column."
+        way += f" Without one, --scorer can be {without_reference()}."
         raise GsiqaError(f"{listing(title, alone)}\n{way}")
     unlike, extent = [], cache(extent_of)
     for path, reference in ((s.path, s.reference) for s in stimuli if s.reference):
