@@ -3,7 +3,7 @@
 Built here, since timm's has a classifier of 120 million weights and takes seconds to import.
 """
 
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 
 import torch
 from jaxtyping import Float
@@ -40,11 +40,6 @@ class VggFeatures(Backbone):
 
     def forward(self, images: Float[Tensor, "batch 3 h w"]) -> Float[Tensor, "batch width y x"]:
         return self.model["features"](images.contiguous(memory_format=torch.channels_last))
-
-    def stages(self) -> list[nn.Sequential]:
-        """The layers between the poolings."""
-        runs = groupby(self.model["features"].children(), lambda m: isinstance(m, nn.MaxPool2d))
-        return [nn.Sequential(*layers) for pools, layers in runs if not pools]
 
     def load_pretrained(self, store: WeightStore) -> None:
         path = store.timm(self.name)

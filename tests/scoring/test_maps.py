@@ -31,9 +31,9 @@ def test_the_map_of_ssim_is_scikit_images(metric):
 
 
 def test_maps_are_written_by_the_pass_that_scores(tmp_path, weights, monkeypatch):
-    runs, first = [], deep_features.DeepFeatures._first
+    runs, first = [], deep_features.DeepFeatures.forward
     monkeypatch.setattr(
-        deep_features.DeepFeatures, "_first", lambda *given: runs.append(1) or first(*given)
+        deep_features.DeepFeatures, "forward", lambda *given: runs.append(1) or first(*given)
     )
     job = save(tmp_path / "a.png", SPOILT), ["psnr", "dists"], save(tmp_path / "gt.png", CLEAN)
     for folder in ("maps", "again"):

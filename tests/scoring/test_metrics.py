@@ -21,7 +21,7 @@ from gsiqa.backbones.clip_words import tokenised
 from gsiqa.backbones.weights import read_tensors
 from gsiqa.catalogue import METRICS
 from gsiqa.runtime.process import borrowed_torch
-from gsiqa.scoring.metrics import deep_features
+from gsiqa.scoring.metrics import bands, deep_features
 from gsiqa.scoring.metrics.base import Picture
 from tests.meta_device import as_on_a_gpu
 from tests.scoring.pictures import damaged, grey, random_features, save, scene, tensor
@@ -88,7 +88,7 @@ def test_brisque_equals_piq_under_the_same_regressor(metric, weights, monkeypatc
 def test_lpips_and_dists_equal_torchmetrics_on_the_same_backbones(metric, monkeypatch):
     monkeypatch.setattr(lpips, "_get_tv_model_features", lambda n, *_: random_features(n).features)
     monkeypatch.setattr(dists, "vgg16", lambda **_: random_features("vgg16"))
-    monkeypatch.setattr(deep_features, "VALUES_IN_A_BAND", 0)
+    monkeypatch.setitem(bands.VALUES_IN_A_BAND, "cpu", 30_000)
     monkeypatch.setattr(deep_features, "VALUES_IN_A_PIECE", 10_000)
     # Recent PyTorch refuses the old format of torchmetrics' own files.
     reading = SimpleNamespace(**vars(torch) | {"load": lambda path, **_: read_tensors(Path(path))})

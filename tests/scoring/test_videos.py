@@ -94,13 +94,13 @@ def test_images_are_decoded_once_and_a_reference_runs_once(weights, toy_run, tmp
     reference = save(tmp_path / "gt.png", CLEAN[0, :48, :48])
     for level in range(1, 31):
         save(tmp_path / "renders" / f"{level}.png", damaged(CLEAN[0, :48, :48], level))
-    stems = counted(monkeypatch, deep_features.DeepFeatures, "_first", lambda *_: "runs")
+    stems = counted(monkeypatch, deep_features.DeepFeatures, "forward", lambda *_: "runs")
     reads = counted(monkeypatch, prefetch, "decode_image", lambda file: file)
     scorers = ["psnr", "lpips_vgg", "dists", toy_run / "best.ckpt"]
     table = gsiqa.score(tmp_path / "renders", scorers, reference, weights=weights)
     assert list(table)[:5] == ["id", "psnr", "lpips_vgg", "dists", "tiny_cnn"]
     assert list(reads.values()) == [1] * 31
-    assert stems["runs"] == 31
+    assert stems["runs"] == 2 * 31
     assert table["tiny_cnn"][2] == gsiqa.load(scorers[-1])(tmp_path / "renders" / "3.png")
 
 

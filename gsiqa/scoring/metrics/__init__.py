@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 import torch
 
 from gsiqa.backbones.weights import WeightStore
+from gsiqa.runtime.hardware import Precision
 from gsiqa.scoring.metrics.base import Metric
 
 _CLASSES = {
@@ -28,10 +29,12 @@ _CLASSES = {
 }
 
 
-def build_metric(name: str, weights: WeightStore, device: torch.device) -> Metric:
+def build_metric(
+    name: str, weights: WeightStore, device: torch.device, precision: Precision = "auto"
+) -> Metric:
     """Frozen, and imported only now, so that PSNR never waits for another metric's library."""
     metric = resolve_name(f"gsiqa.scoring.metrics.{_CLASSES[name]}")
-    offered = {"weights": weights, "device": device}
+    offered = {"weights": weights, "device": device, "precision": precision}
     wanted = {key: offered[key] for key in inspect.signature(metric).parameters if key in offered}
     # Building draws random weights, which must not move the caller's stream.
     with torch.random.fork_rng(devices=[]):

@@ -20,14 +20,16 @@ type Grid = Float[Tensor, "batch rows columns"]
 class Picture:
     """RGB from 0 to 1. A reference lives as long as its renders, so its features are made once."""
 
-    def __init__(self, rgb: Float[Tensor, "batch 3 height width"]) -> None:
+    def __init__(self, rgb: Float[Tensor, "batch 3 height width"], room: float = 0) -> None:
         self.rgb = rgb
+        self.room = room
+        """The bytes that a network's features may still take. Zero if no other render will come."""
         self._derived: dict[Hashable, Any] = {}
 
-    def once[T](self, derive: Callable[[Picture], T]) -> T:
-        if derive not in self._derived:
-            self._derived[derive] = derive(self)
-        return self._derived[derive]
+    def once[T](self, derive: Callable[..., T], *options: Hashable) -> T:
+        if (key := (derive, *options)) not in self._derived:
+            self._derived[key] = derive(self, *options)
+        return self._derived[key]
 
     def normalised(self, mean: Sequence[float], std: Sequence[float]) -> Tensor:
         means, stds = (constant((*each,), self.rgb.device).view(3, 1, 1) for each in (mean, std))
@@ -68,7 +70,7 @@ class Metric(nn.Module):
         return pixels + moved[:, None, None]
 
     def _exactly(self, render: Picture) -> AbstractContextManager[None]:
-        """In full float32 whatever the caller has set, since a metric's value is its definition."""
+        """In the metric's own number format, whatever the caller has set."""
         height, width = render.rgb.shape[-2:]
         if min(height, width) < self.smallest_side:
             raise GsiqaError(f"{width}×{height} is below its {self.smallest_side} pixels a side")

@@ -1,89 +1,119 @@
 """VGG-16 and AlexNet, stage by stage, and the layers that LPIPS and DISTS learned on them."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections import deque
+from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 import torch
-import torch.nn.functional as F
-from jaxtyping import Float
 from torch import Tensor, nn
 
 from gsiqa.backbones.state import take_weights
 from gsiqa.backbones.vgg import VggFeatures
 from gsiqa.backbones.weights import WeightStore, read_tensors
 from gsiqa.errors import GsiqaError
-from gsiqa.scoring.metrics.base import Picture
+from gsiqa.runtime.hardware import Precision, has_bfloat16
+from gsiqa.scoring.metrics.bands import in_bands, values_in_a_band
+from gsiqa.scoring.metrics.base import Picture, constant
+from gsiqa.scoring.metrics.bfloat16 import errors_average_out
+from gsiqa.scoring.metrics.layers import Convolution, Features, MaxPooling, Windowed
 
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 ALEXNET_URL = "https://download.pytorch.org/models/alexnet-owt-7be5be79.pth"
-VALUES_IN_A_BAND, VALUES_IN_A_PIECE = 2**24, 2**18
-MOST_PIXELS = 20_000_000
-"""VGG's features take about a gigabyte for each megapixel."""
-
-type Pool = Callable[[Tensor], Tensor]
-type Features = Float[Tensor, "batch rows columns channels"]
+VALUES_IN_A_PIECE = 2**17
+MOST_PIXELS, LONGEST_SIDE = 20_000_000, 20_000
+"""Within these, the pixels and a few rows of each layer stay under 2 GB."""
 
 
 class DeepFeatures(nn.Module):
-    def __init__(self, stages: Sequence[nn.Module], pools: Sequence[Pool]) -> None:
+    def __init__(
+        self,
+        stages: Sequence[Sequence[Windowed]],
+        precision: Precision = "32-true",
+        mean: tuple[float, ...] = MEAN,
+        std: tuple[float, ...] = STD,
+    ) -> None:
         super().__init__()
-        self.stages, self.pools = nn.ModuleList(stages), pools
-        self.to(memory_format=torch.channels_last)
+        self.stages, self.mean, self.std = [list(stage) for stage in stages], mean, std
+        self.precision = precision
+        self.layers = nn.ModuleList(layer for stage in stages for layer in stage)
 
-    def forward(self, picture: Picture, pool: Pool | None = None) -> Iterator[Features]:
-        """Each stage's output. The first comes before any pooling, so LPIPS and DISTS share it."""
-        yield by_position(values := picture.once(self._first))
-        for stage, own_pool in zip(self.stages[1:], self.pools, strict=True):
-            yield by_position(values := stage((pool or own_pool)(values)))
+    def forward(
+        self, picture: Picture, dtype: torch.dtype, depth: int = 5
+    ) -> Iterator[tuple[int, Features]]:
+        """Bands of the first stages' outputs, each with its stage's number."""
+        rgb, enough = picture.rgb, values_in_a_band(picture.rgb.device)
+        height, width = rgb.shape[-2:]
+        mean, std = (constant(each, rgb.device) for each in (self.mean, self.std))
+        rows = -(-enough * self.stages[0][0].stride ** 2 // (64 * width))
+        pixels = (((band - mean) / std).contiguous() for band in rgb.movedim(1, 3).split(rows, 1))
+        return in_bands(self.stages[:depth], pixels, height, enough, dtype)
 
-    def _first(self, picture: Picture) -> Tensor:
-        if picture.rgb[0, 0].numel() > MOST_PIXELS:
+    def paired(
+        self, render: Picture, reference: Picture
+    ) -> Iterator[tuple[int, Features, Features]]:
+        """The same pieces of both pictures' features, in float32, each with its stage's number."""
+        height, width = render.rgb.shape[-2:]
+        if height * width > MOST_PIXELS or max(height, width) > LONGEST_SIDE:
             raise GsiqaError(
-                f"it takes {MOST_PIXELS // 10**6} megapixels at most; dists_256 takes any"
+                f"it takes {MOST_PIXELS // 10**6} megapixels and {LONGEST_SIDE:,} pixels a side "
+                "at most; dists_256 shrinks a picture first"
             )
-        pixels = picture.normalised(MEAN, STD)
-        return self.stages[0](pixels.contiguous(memory_format=torch.channels_last))
+        dtype = self._dtype(render, reference)
+        others = self._of_reference(reference, dtype)
+        for (stage, own), other in zip(self(render, dtype), others, strict=True):
+            yield from ((stage, *pieces) for pieces in in_pieces(own, other))
+
+    def _dtype(self, render: Picture, reference: Picture) -> torch.dtype:
+        """A GPU is fast enough in float32, and the squares of features overflow float16."""
+        rgb = render.rgb
+        if self.precision == "auto" and rgb.is_cpu and has_bfloat16(rgb.device):
+            return torch.bfloat16 if errors_average_out(rgb, reference.rgb) else torch.float32
+        return torch.bfloat16 if self.precision == "bf16-mixed" else torch.float32
+
+    def _of_reference(self, reference: Picture, dtype: torch.dtype) -> Iterator[Features]:
+        depth, kept = reference.once(self._kept, dtype)
+        fresh = (band for _, band in (self(reference, dtype, depth) if depth else ()))
+        return (next(fresh) if band is None else band for band in kept) if kept else fresh
+
+    def _kept(self, reference: Picture, dtype: torch.dtype) -> tuple[int, list[Features | None]]:
+        """As many of the last stages as it has room for: they hold the least, and cost the most.
+
+        The number of stages that are left out, and every band, with None in place of theirs.
+        """
+        sizes = deque(count * dtype.itemsize for count in self._counts(reference))
+        while sum(sizes) > reference.room:
+            sizes.popleft()
+        reference.room -= sum(sizes)
+        depth = len(self.stages) - len(sizes)
+        bands = self(reference, dtype) if sizes else ()
+        return depth, [band if stage >= depth else None for stage, band in bands]
+
+    def _counts(self, picture: Picture) -> Iterator[int]:
+        batch, _, *sides = picture.rgb.shape
+        for stage in self.stages:
+            for layer in stage:
+                sides = [layer.length(side, layer.padding) for side in sides]
+            yield batch * sides[0] * sides[1] * len(stage[-1].get_buffer("bias"))
 
 
-class InBands(nn.Module):
-    """On a CPU a large picture goes through in bands, so that only the output is ever whole."""
-
-    def __init__(self, layers: nn.Sequential) -> None:
-        super().__init__()
-        convolutions = [layer for layer in layers if isinstance(layer, nn.Conv2d)]
-        self.layers, self.margin = layers, len(convolutions)
-        self.channels = convolutions[-1].out_channels
-
-    def forward(self, values: Tensor) -> Tensor:
-        height, width = values.shape[-2:]
-        rows = max(64, VALUES_IN_A_BAND // (self.channels * width))
-        if rows >= height or not values.is_cpu or values.requires_grad:
-            return self.layers(values)
-        whole = values.new_empty(len(values), height, width, self.channels).movedim(3, 1)
-        for top in range(0, height, rows):
-            start = max(0, top - self.margin)
-            band = self.layers(values[:, :, start : top + rows + self.margin])
-            whole[:, :, top : top + rows] = band[:, :, top - start :][:, :, :rows]
-        return whole
+_in_use: WeakValueDictionary[tuple[Path, torch.device, int], Convolution] = WeakValueDictionary()
 
 
-_in_use: WeakValueDictionary[tuple[Path, torch.device], DeepFeatures] = WeakValueDictionary()
-
-
-def vgg(weights: WeightStore, device: torch.device) -> DeepFeatures:
-    """One instance for all the metrics on a device."""
-    key = weights.timm("vgg16.tv_in1k"), device
-    if (features := _in_use.get(key)) is None:
+def vgg(weights: WeightStore, device: torch.device, pooling: Windowed) -> list[list[Windowed]]:
+    """All the metrics on a device share its convolutions."""
+    keys = [(weights.timm("vgg16.tv_in1k"), device, number) for number in range(13)]
+    layers = [layer for key in keys if (layer := _in_use.get(key))]
+    if len(layers) < len(keys):
         (backbone := VggFeatures()).load_pretrained(weights)
-        features = DeepFeatures(list(map(InBands, backbone.stages())), [nn.MaxPool2d(2)] * 4)
-        _in_use[key] = features.to(device)
-    return features
+        layers = [Convolution(each) for each in backbone.modules() if isinstance(each, nn.Conv2d)]
+        _in_use.update(zip(keys, layers, strict=True))
+    return [[*layers[:2]], *([pooling, *layers[a:b]] for a, b in pairwise((2, 4, 7, 10, 13)))]
 
 
-def alexnet(weights: WeightStore) -> DeepFeatures:
+def alexnet(weights: WeightStore) -> list[list[Windowed]]:
     layers = {
         "0": nn.Conv2d(3, 64, 11, stride=4, padding=2),
         "3": nn.Conv2d(64, 192, 5, padding=2),
@@ -93,9 +123,8 @@ def alexnet(weights: WeightStore) -> DeepFeatures:
     }
     path = weights.url("alexnet", ALEXNET_URL)
     take_weights(nn.ModuleDict({"features": nn.ModuleDict(layers)}), read_tensors(path), path)
-    stages = [nn.Sequential(layer, nn.ReLU(inplace=True)) for layer in layers.values()]
-    pool = partial(F.max_pool2d, kernel_size=3, stride=2)
-    return DeepFeatures(stages, [pool, pool, nn.Identity(), nn.Identity()])
+    pooled = ("3", "6")
+    return [[*[MaxPooling(3)] * (n in pooled), Convolution(layer)] for n, layer in layers.items()]
 
 
 def learned_weights(file: str) -> dict[str, Tensor]:
@@ -105,14 +134,8 @@ def learned_weights(file: str) -> dict[str, Tensor]:
     return read_tensors(Path(package.origin).parent / "functional" / "image" / file)
 
 
-def by_position(maps: Float[Tensor, "batch channels height width"]) -> Features:
-    return maps.movedim(1, 3)
-
-
-def in_pieces(*features: Features) -> Iterator[tuple[Features, ...]]:
-    """Cut alike, to stay in a CPU's cache. A GPU and a backward pass do better with them whole."""
-    first = features[0]
-    if not first.is_cpu or any(each.requires_grad for each in features):
-        return iter([features])
-    step = max(1, VALUES_IN_A_PIECE // first[:, 0].numel())
-    return zip(*(each.split(step, 1) for each in features), strict=True)
+def in_pieces(own: Features, other: Features) -> Iterator[tuple[Features, Features]]:
+    """Cut alike and in float32, to stay in a CPU's cache. A GPU does better with them whole."""
+    step = max(1, VALUES_IN_A_PIECE // own[0, 0].numel()) if own.is_cpu else own.shape[1]
+    for a, b in zip(own.split(step, 1), other.split(step, 1), strict=True):
+        yield a.float(), b.float()

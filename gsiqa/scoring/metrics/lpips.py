@@ -1,14 +1,20 @@
 """LPIPS 0.1 (Zhang et al., 2018). The libraries' forms run the reference anew for each render."""
 
-from collections.abc import Iterator
-
 import torch
 from torch import Tensor, nn
 
 from gsiqa.backbones.weights import WeightStore
-from gsiqa.scoring.metrics import deep_features
+from gsiqa.runtime.hardware import Precision
 from gsiqa.scoring.metrics.base import Grid, Metric, Picture, Scores
-from gsiqa.scoring.metrics.deep_features import DeepFeatures, Features, in_pieces
+from gsiqa.scoring.metrics.deep_features import (
+    MEAN,
+    STD,
+    DeepFeatures,
+    alexnet,
+    learned_weights,
+    vgg,
+)
+from gsiqa.scoring.metrics.layers import Features, MaxPooling
 
 
 class Lpips(Metric):
@@ -17,7 +23,7 @@ class Lpips(Metric):
     def __init__(self, backbone: DeepFeatures, layers: str) -> None:
         super().__init__()
         self.backbone = backbone
-        learned = deep_features.learned_weights(f"lpips_models/{layers}.pth")
+        learned = learned_weights(f"lpips_models/{layers}.pth")
         self.weights = nn.ParameterList(
             learned[f"lin{i}.model.1.weight"].flatten() for i in range(5)
         )
@@ -26,36 +32,31 @@ class Lpips(Metric):
         return torch.stack([grid.mean((1, 2)) for grid in self.grids(render, reference)]).sum(0)
 
     def grids(self, render: Picture, reference: Picture) -> list[Grid]:
-        stages = zip(self.features(render), reference.once(self._kept), self.weights, strict=True)
-        return [_distance(*stage) for stage in stages]
-
-    def features(self, picture: Picture) -> Iterator[Features]:
-        return self.backbone(picture)
-
-    def _kept(self, reference: Picture) -> list[Features]:
-        return list(self.features(reference))
+        pieces: list[list[Grid]] = [[] for _ in self.weights]
+        for stage, own, other in self.backbone.paired(render, reference):
+            gap = _unit(own) - _unit(other)
+            pieces[stage].append((gap * gap) @ self.weights[stage])
+        return [torch.cat(each, 1) for each in pieces]
 
 
 class LpipsVgg(Lpips):
-    def __init__(self, weights: WeightStore, device: torch.device) -> None:
-        super().__init__(deep_features.vgg(weights, device), "vgg")
+    def __init__(self, weights: WeightStore, device: torch.device, precision: Precision) -> None:
+        super().__init__(DeepFeatures(vgg(weights, device, MaxPooling(2)), precision), "vgg")
 
 
-class Lpips3dgs(LpipsVgg):
-    def features(self, picture: Picture) -> Iterator[Features]:
+class Lpips3dgs(Lpips):
+    def __init__(self, weights: WeightStore, device: torch.device, precision: Precision) -> None:
         # The script passes 0 to 1 where LPIPS expects −1 to 1, so black is taken for mid-grey.
-        return self.backbone(Picture((picture.rgb + 1) / 2))
+        mean, std = tuple(2 * each - 1 for each in MEAN), tuple(2 * each for each in STD)
+        super().__init__(
+            DeepFeatures(vgg(weights, device, MaxPooling(2)), precision, mean, std), "vgg"
+        )
 
 
 class LpipsAlex(Lpips):
     def __init__(self, weights: WeightStore) -> None:
-        super().__init__(deep_features.alexnet(weights), "alex")
+        super().__init__(DeepFeatures(alexnet(weights)), "alex")
 
 
-def _distance(render: Features, reference: Features, weights: Tensor) -> Grid:
-    pieces = in_pieces(render, reference)
-    return torch.cat([(_unit(a) - _unit(b)).square() @ weights for a, b in pieces], 1)
-
-
-def _unit(features: Features) -> Features:
-    return features * (features.square().sum(3, keepdim=True) + 1e-20).rsqrt()
+def _unit(features: Features) -> Tensor:
+    return features * ((features * features).sum(3, keepdim=True) + 1e-20).rsqrt()

@@ -54,7 +54,8 @@ def _load(source: Source, settings: Settings) -> Scorer:
         )
         if source == "vmaf":
             return VmafScorer(info, settings)
-        return MetricScorer(info, build_metric(source, settings.store(), settings.device), settings)
+        how = settings.store(), settings.device, settings.precision or "auto"
+        return MetricScorer(info, build_metric(source, *how), settings)
     route, _, model = str(source).partition(":")
     if route in ROUTES and model:
         return _through(route, model, settings)

@@ -19,6 +19,8 @@ from gsiqa.scoring.scorers.base import Outcome, Scorer, Scores
 
 PIXELS_AT_ONCE = {"cpu": 0, "other": 4_000_000}
 """In one batch. A CPU is fastest with one picture in its cache."""
+ROOM_FOR_FEATURES = 400_000_000
+"""In bytes, for a reference that serves several renders."""
 
 
 @dataclass
@@ -27,12 +29,13 @@ class FrameBatch:
 
     frames: Sequence[LazyFrame]
     device: torch.device
+    shared: bool = False
 
     @cached_property
     def picture(self) -> Picture:
         pixels = torch.from_numpy(np.stack([frame.pixels for frame in self.frames])).to(self.device)
         planes = pixels.permute(0, 3, 1, 2).to(torch.float32, memory_format=torch.contiguous_format)
-        return Picture(planes.div_(255))
+        return Picture(planes.div_(255), max(0, ROOM_FOR_FEATURES - planes.nbytes) * self.shared)
 
     @cached_property
     def thumbnails(self) -> list[np.ndarray]:
@@ -62,7 +65,7 @@ class FrameScorer(Scorer):
     def total(self, tally: Any) -> Scores: ...
 
     def of_media(self, media: Media, reference: Media | None) -> Scores:
-        other = None if reference is None else Reference(reference, self.device)
+        other = None if reference is None else Reference(reference, self.device, shared=False)
         ((outcome,),) = in_one_pass([self], [media], other)
         if isinstance(outcome, GsiqaError):
             raise outcome
@@ -73,6 +76,8 @@ class FrameScorer(Scorer):
 class Reference:
     media: Media
     device: torch.device
+    shared: bool = True
+    """Whether several renders will be compared with it."""
 
     def batches(self, indices: Sequence[int]) -> Iterator[FrameBatch]:
         """A still keeps its features for its next renders. A video's go frame by frame."""
@@ -83,7 +88,8 @@ class Reference:
         return next(self._batches([0]))
 
     def _batches(self, indices: Sequence[int]) -> Iterator[FrameBatch]:
-        return (FrameBatch([frame], self.device) for frame in lazy_frames(self.media, indices))
+        frames = lazy_frames(self.media, indices)
+        return (FrameBatch([frame], self.device, self.shared) for frame in frames)
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Scorers as training losses."""
 
 import copy
+import math
 from typing import Any
 
 import torch
@@ -82,7 +83,7 @@ class MetricLoss(ScorerLoss):
         last = self._last
         if last and last.rgb.device == reference.device and torch.equal(last.rgb, reference):
             return last
-        self._last = Picture(reference.clone())
+        self._last = Picture(reference.clone(), room=math.inf)
         return Picture(reference)
 
 

@@ -11,6 +11,7 @@ from xxhash import xxh3_64_hexdigest
 from gsiqa.catalogue import METRICS
 from gsiqa.errors import GsiqaError, ScorerUnusable
 from gsiqa.media.cache import fingerprint
+from gsiqa.runtime.hardware import resolved
 from gsiqa.runtime.seeds import digest
 from gsiqa.scoring.metrics.base import Metric, Picture, in_float64
 from gsiqa.scoring.scorers.base import Mapped, QualityMap, ScorerInfo, Scores
@@ -36,7 +37,9 @@ class MetricScorer(FrameScorer):
         folder = settings.weights and settings.weights.is_dir() and fingerprint(settings.weights)
         values = (each.cpu().contiguous().numpy() for each in metric.state_dict().values())
         weights = map(xxh3_64_hexdigest, values if self.lasting else ())
-        self.identity = digest(info.name, self.frames, self.device.type, folder, *weights)
+        asked = settings.precision or "auto"
+        how = self.device.type, asked, resolved(asked, self.device)
+        self.identity = digest(info.name, self.frames, *how, folder, *weights)
 
     def tally(self) -> RunningSum:
         return RunningSum()

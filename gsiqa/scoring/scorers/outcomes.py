@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
-from itertools import batched, groupby
+from itertools import batched, chain, groupby, islice
 from pathlib import Path
 
 from gsiqa.errors import GsiqaError, ScorerUnusable
@@ -89,13 +89,13 @@ def _frame_by_frame(
     for other, group in groupby(map(readings, stimuli), lambda found: found[2]):
         opened = _opened(opener, other) if isinstance(other, Reading) else other
         lost: Row = dict.fromkeys(comparing, opened) if isinstance(opened, GsiqaError) else {}
-        reference = (
-            None if opened is None or isinstance(opened, GsiqaError) else Reference(opened, device)
-        )
+        head, reference = list(islice(group, 2)), None
+        if not (opened is None or isinstance(opened, GsiqaError)):
+            reference = Reference(opened, device, shared=len(head) > 1)
         # Several at once only where that saves work: each is lost if the job is interrupted.
         moving = len(reference.media) > 1 if reference else kind_of(stimuli[0].path) == "video"
         several = bool(reference) if moving else device.type != "cpu"
-        for some in batched(group, AT_ONCE if several else 1, strict=False):
+        for some in batched(chain(head, group), AT_ONCE if several else 1, strict=False):
             alone, compared, _ = zip(*some, strict=True)
             if not reference:
                 yield from (row | lost for row in _rows(blind, opener, alone, None))
