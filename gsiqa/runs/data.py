@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass, fields, replace
 
-import torch
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
+lazy import torch
 
 from gsiqa import registry
 from gsiqa.datasets.splits import Split
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.manifest import Manifest
 from gsiqa.media.base import Kind, Preparation
-from gsiqa.media.opener import Opener, Reader, array_cache
 from gsiqa.registry import checked_arguments
 from gsiqa.runs.config import Config, given
-from gsiqa.runtime import distributed
 from gsiqa.runtime.hardware import default_workers, in_threads
 from gsiqa.runtime.progress import progress
+lazy from gsiqa.media.opener import Opener, Reader, array_cache
+lazy from gsiqa.runtime import distributed
 
 
 @dataclass(frozen=True)

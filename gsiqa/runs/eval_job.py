@@ -11,6 +11,7 @@ from gsiqa.runs.machine import Machine
 from gsiqa.runs.request import Request
 from gsiqa.runs.run_folder import claimed
 from gsiqa.runtime.distributed import on_first_rank
+from gsiqa.runtime.progress import announce
 from gsiqa.scoring.scorers.by_name import load_scorers
 from gsiqa.scoring.scorers.job import check_fit
 from gsiqa.scoring.scorers.learned import LearnedScorer
@@ -54,7 +55,7 @@ def run(request: Request) -> Path:
 
     used = learned[0].precision if learned else "32-true"
     facts = results.describe(cards, manifest, split, partitions, device, used)
-    results.announce(facts, results.notes_on(manifest, cards))
+    announce(facts, results.notes_on(manifest, cards))
     comparing = any(scorer.info.needs_reference for scorer in scorers)
     on_first_rank(lambda: data.check_files(rows, scorers[0].opener, comparing))
     on_first_rank(lambda: check_fit(scorers, rows.stimuli()))

@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
-import torch
+lazy import torch
 lazy from pytorch_lightning import Trainer
 lazy from pytorch_lightning.plugins.environments import (
     ClusterEnvironment,
@@ -19,11 +19,11 @@ lazy from pytorch_lightning.utilities.exceptions import MisconfigurationExceptio
 
 from gsiqa.errors import GsiqaError, unknown
 from gsiqa.runs.config import Config, given
-from gsiqa.runtime import distributed
 from gsiqa.runtime.cluster import launched_by_cluster
 from gsiqa.runtime.hardware import Precision, default_device, resolved
 from gsiqa.runtime.progress import set_voice
 from gsiqa.runtime.seeds import digest
+lazy from gsiqa.runtime import distributed
 lazy from gsiqa.training.sync_norms import SyncNorms
 
 PRECISIONS: dict[str, Precision] = {

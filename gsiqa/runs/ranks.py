@@ -11,27 +11,29 @@ import sys
 import tempfile
 from pathlib import Path
 
-import cloudpickle
-import torch
-from torch.multiprocessing.spawn import ProcessException, start_processes
+lazy import cloudpickle
+lazy import torch
+lazy from torch.multiprocessing.spawn import ProcessException, start_processes
 
-from gsiqa import registry
 from gsiqa.errors import GsiqaError
 from gsiqa.io.files import write_text
-from gsiqa.runs.machine import Machine
+from gsiqa.runs.preflight import preflight
 from gsiqa.runs.request import Job, Request
-from gsiqa.runtime import distributed
 from gsiqa.runtime.cluster import launched_by_cluster
-from gsiqa.runtime.hardware import cores, keep_freed_memory
 from gsiqa.runtime.process import borrowed_torch, prepare_process
 from gsiqa.runtime.stop_signals import Stopped, StopSignals
-from gsiqa.runtime.workers import START_METHOD, start_fork_server, when
+lazy from gsiqa import registry
+lazy from gsiqa.runs.machine import Machine
+lazy from gsiqa.runtime import distributed
+lazy from gsiqa.runtime.hardware import cores, keep_freed_memory
+lazy from gsiqa.runtime.workers import START_METHOD, start_fork_server, when
 
-PRELOADED = ("gsiqa.runs.train_job", "gsiqa.runs.eval_job", "timm", "torch._dynamo")
+PRELOADED = ("gsiqa.runs.experiment", "gsiqa.runs.eval_job", "timm", "torch._dynamo")
 LOOPBACK = {"darwin": "lo0", "win32": "Loopback Pseudo-Interface 1"}
 
 
 def launch(job: Job, request: Request) -> Path:
+    preflight(request.config)
     registry.import_plugins(request.config["plugins"])
     with borrowed_torch():
         return _launch(job, request)

@@ -25,7 +25,7 @@ from gsiqa.runs.config import Config
 from gsiqa.runs.loggers import log_results
 from gsiqa.runtime import distributed
 from gsiqa.runtime.hardware import Precision, resolved
-from gsiqa.runtime.progress import progress, say
+from gsiqa.runtime.progress import announce, progress, say
 from gsiqa.scoring.scorers.base import Scorer, Scores
 from gsiqa.scoring.scorers.job import column_names, run_job
 from gsiqa.scoring.scorers.learned import LearnedScorer
@@ -62,11 +62,6 @@ def describe(
 def notes_on(manifest: Manifest, cards: Sequence[Card]) -> list[str]:
     computed = [f"These labels are {COMPUTED}."] if manifest.computed_labels else []
     return [*computed, *manifest.notes, *(note for card in cards for note in card.notes)]
-
-
-def announce(facts: Mapping[str, str], notes: Sequence[str]) -> None:
-    for name, text in [*facts.items(), *(("Note", note) for note in notes)]:
-        say(f"{name + ':':<8}{text}")
 
 
 def write_setup(folder: Path, config: Config, manifest: Manifest, partitions: pd.Series) -> None:

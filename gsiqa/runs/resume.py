@@ -5,10 +5,10 @@ from pathlib import Path
 
 from gsiqa.errors import GsiqaError
 from gsiqa.io import run_files
-from gsiqa.models import checkpoint
 from gsiqa.runs.config import Config
 from gsiqa.runs.request import Request
 from gsiqa.runs.stored_config import CODE, local_config, with_machine
+lazy from gsiqa.models import checkpoint
 
 BEST, LAST = "best.ckpt", "last.ckpt"
 MAY_CHANGE = ("trainer", "save_minutes", *CODE)

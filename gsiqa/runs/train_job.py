@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from gsiqa.errors import GsiqaError
-from gsiqa.runs import data, loggers, results
-from gsiqa.runs.experiment import Experiment
 from gsiqa.runs.request import Request
 from gsiqa.runs.run_folder import claimed
-from gsiqa.runtime.distributed import on_first_rank
+from gsiqa.runtime.progress import announce
+lazy from gsiqa.runs import data, loggers, results
+lazy from gsiqa.runs.experiment import Experiment
+lazy from gsiqa.runtime.distributed import on_first_rank
 
 
 def run(request: Request) -> Path:
@@ -24,7 +25,8 @@ def run(request: Request) -> Path:
         experiment.device,
         experiment.machine.precision,
     )
-    results.announce(facts, results.notes_on(manifest, []) + experiment.start_notes())
+    unsaid = {name: fact for name, fact in facts.items() if name != "Model"}
+    announce(unsaid, results.notes_on(manifest, []) + experiment.start_notes())
     comparing = experiment.sampler.uses_reference
     on_first_rank(lambda: data.check_files(manifest, experiment.opener, comparing))
     module = experiment.module()

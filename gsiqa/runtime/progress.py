@@ -1,7 +1,7 @@
 """What a run shows while it works. Only the first rank speaks."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from tqdm import tqdm
@@ -18,6 +18,11 @@ def say(text: str) -> None:
     if _speaks:
         tqdm.write(text)
         sys.stdout.flush()
+
+
+def announce(facts: Mapping[str, str], notes: Sequence[str] = ()) -> None:
+    for name, text in [*facts.items(), *(("Note", note) for note in notes)]:
+        say(f"{name + ':':<8}{text}")
 
 
 def progress(items: Iterable[Any] | None, title: str, total: int, initial: int = 0) -> tqdm:

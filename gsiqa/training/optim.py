@@ -6,14 +6,13 @@ from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
-from torch import nn
-from torch.optim import SGD, Adam, AdamW, Optimizer
-from torch.optim.lr_scheduler import LambdaLR
+lazy from torch import nn
+lazy from torch.optim import SGD, Adam, AdamW, Optimizer
+lazy from torch.optim.lr_scheduler import LambdaLR
 
-from gsiqa.backbones.base import backbones_of
+lazy from gsiqa.backbones.base import backbones_of
 
 type Name = Literal["adam", "adamw", "sgd"]
-OPTIMIZERS: dict[str, Any] = {"adam": Adam, "adamw": AdamW, "sgd": partial(SGD, momentum=0.9)}
 
 
 @dataclass(frozen=True)
@@ -61,9 +60,8 @@ class Optim:
             {"params": [w for w in weights if id(w) in slow], "lr": backbone_lr},
         ]
         fused = fused and self.name != "sgd"  # Fused, it cannot take in weights that start late.
-        optimizer = OPTIMIZERS[self.name](
-            groups, weight_decay=self.weight_decay, fused=fused or None
-        )
+        kinds: dict[str, Any] = {"adam": Adam, "adamw": AdamW, "sgd": partial(SGD, momentum=0.9)}
+        optimizer = kinds[self.name](groups, weight_decay=self.weight_decay, fused=fused or None)
 
         def factor(step: int, decays: bool = True) -> float:
             warm = min(1.0, (step + 1) / max(1.0, self.warmup_epochs * steps_per_epoch))
