@@ -23,4 +23,5 @@ COMMANDS = (
     "summarize",
     "import-weights",
     "reproduce",
+    "sample",
 )
