@@ -6,7 +6,7 @@ UV := $(BIN)/uv
 NEEDED := $(shell cat .python-version)
 NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info[:2] < tuple(map(int, "$(NEEDED)".split("."))))'
 
-.PHONY: install pins demo test test-gpu lint bench reproduce-ieval reproduce-vbench
+.PHONY: install pins demo test test-gpu lint docs bench reproduce-ieval reproduce-vbench
 
 install: $(INSTALLED)
 
@@ -40,6 +40,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(INSTALLED)
+	$(BIN)/python -m docs.generate
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(BENCH)

@@ -28,12 +28,12 @@ class Registry:
 
     def __init__(self, kind: str, group: str, builtin: Mapping[str, str]) -> None:
         self.kind, self.group = kind, group
-        self._builtin = builtin
+        self.built_in = builtin
         self.registered: dict[str, Callable[..., Any]] = {}
 
     def register(self, name: str, component: Callable[..., Any]) -> None:
         """A name may be registered anew, as when a notebook's cell runs again."""
-        if name in self._builtin:
+        if name in self.built_in:
             raise GsiqaError(f"The {self.kind} name {name!r} is gsiqa's own. Choose another.")
         self.registered[name] = component
 
@@ -42,7 +42,7 @@ class Registry:
 
     def get(self, name: str) -> Any:
         entry = (
-            self._builtin.get(name) or self.registered.get(name) or self._with_plugins().get(name)
+            self.built_in.get(name) or self.registered.get(name) or self._with_plugins().get(name)
         )
         if entry is None:
             raise GsiqaError(
@@ -65,7 +65,7 @@ class Registry:
     def _with_plugins(self) -> dict[str, str | Callable[..., Any]]:
         import_plugins(filter(None, os.environ.get(PLUGINS, "").split(os.pathsep)))
         installed = {point.name: point.value for point in entry_points(group=self.group)}
-        return {**installed, **self.registered, **self._builtin}
+        return {**installed, **self.registered, **self.built_in}
 
 
 def import_plugins(files: Iterable[str]) -> None:

@@ -1,11 +1,11 @@
 name: table
-labels: ???
-root: null # the table's own folder
-pattern: null
-sheet: null
-higher_is_better: null # true for mos, false for dmos
+labels: ??? # the label table
+root: null # where its paths start; null is the table's own folder
+pattern: null # a regular expression whose named groups fill columns from the path
+sheet: null # of a workbook
+higher_is_better: null # null is true for mos, false for dmos
 scores: null # further score columns to learn, as in [geometry,color]
-columns:
+columns: # the header of each, where the usual names do not find it
   path: null
   mos: null
   dmos: null

@@ -1,1 +1,2 @@
+# Tests on every row. For eval.py.
 name: none

@@ -1,3 +1,4 @@
+# Tests on a fifth of each scene's rows, as 3DGS-IEval-15K does. This flatters a model.
 name: paper
 fold: 0
 seed: 0

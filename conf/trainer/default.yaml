@@ -15,6 +15,6 @@ limit_train_batches: null
 limit_val_batches: null
 accumulate_grad_batches: null
 gradient_clip_val: null
-sync_batchnorm: null
+sync_batchnorm: null # needs GPUs
 fast_dev_run: null
-enable_progress_bar: null
+enable_progress_bar: null # null is a bar in a terminal or notebook, and a line an epoch in a log

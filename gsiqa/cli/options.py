@@ -16,6 +16,9 @@ type Column = Annotated[str, option("COLUMN")]
 type Regex = Annotated[re.Pattern[str], option("REGEX", type=expression)]
 type Size = Annotated[tuple[int, int | None], option("W[xH]", type=picture_size)]
 type Colour = Annotated[str, option("COLOUR")]
+type Scale = Annotated[
+    list[float] | None, between(float, -1e9, 1e9), option(("LOW", "HIGH"), nargs=2)
+]
 type Overrides = Repeated[Annotated[str, option("KEY=VALUE")]]
 
 # These bring their help with them.

@@ -55,6 +55,18 @@ def parse(
     name: str, command: Callable[..., None], words: Sequence[str]
 ) -> tuple[list[Any], dict[str, Any]]:
     """The arguments to call `command` with. An option that was not typed is left out."""
+    parser, positional, flags = parser_of(name, command)
+    typed = dict.fromkeys(word.partition("=")[0] for word in words if word.startswith("--"))
+    unknown = (word for word in typed if not any(flag.startswith(word) for flag in flags))
+    parser.hint = "".join(suggestion(word, flags) for word in unknown)
+    given = vars(parser.parse_intermixed_args(words))
+    return [given.pop(name) for name in positional], given
+
+
+def parser_of(
+    name: str, command: Callable[..., None]
+) -> tuple[SuggestingParser, list[str], list[str]]:
+    """Also gives the names of the positional arguments, and the flags."""
     docs = google.parse(inspect.getdoc(command))
     about = " ".join(filter(None, [docs.short_description, docs.long_description]))
     parser = SuggestingParser(prog=f"gsiqa {name}", description=about)
@@ -70,11 +82,7 @@ def parse(
         else:
             flags.append(f"--{parameter.name.replace('_', '-')}")
             group.add_argument(flags[-1], required=parameter.default is parameter.empty, **settings)
-    typed = dict.fromkeys(word.partition("=")[0] for word in words if word.startswith("--"))
-    unknown = (word for word in typed if not any(flag.startswith(word) for flag in flags))
-    parser.hint = "".join(suggestion(word, flags) for word in unknown)
-    given = vars(parser.parse_intermixed_args(words))
-    return [given.pop(name) for name in positional], given
+    return parser, positional, flags
 
 
 def _parameters(

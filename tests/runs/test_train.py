@@ -162,7 +162,7 @@ def test_unreadable_files_are_all_listed_before_training(toy, image_study, tmp_p
 
 def test_the_documented_variant_of_a_built_in_recipe(tmp_path, capsys):
     (recipe,) = re.findall(
-        r"```yaml\n(.*?)```", (commands.ROOT / "docs/extending.md").read_text(), re.S
+        r"```yaml\n(.*?)```", (commands.ROOT / "docs/reference/extending.md").read_text(), re.S
     )
     (tmp_path / "model").mkdir()
     (tmp_path / "model" / "wide_crops.yaml").write_text(recipe)

@@ -3,6 +3,7 @@ import pytest
 from gsiqa.errors import GsiqaError
 from gsiqa.media.opener import Opener
 from gsiqa.scoring.renders.find import found_renders
+from gsiqa.scoring.renders.selection import Selection
 from tests.splat.delivered import sog_files
 
 
@@ -18,7 +19,8 @@ def pairs(tmp_path):
         return path and path.relative_to(tmp_path).as_posix()
 
     def finding(path, reference=None):
-        with found_renders([tmp_path / path], reference and tmp_path / reference) as sets:
+        given = [tmp_path / path], reference and tmp_path / reference
+        with found_renders(*given, video=False, selection=Selection()) as sets:
             return {short(s.path): short(s.reference) for e in sets for s in e.stimuli.values()}
 
     return finding

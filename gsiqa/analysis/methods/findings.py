@@ -7,6 +7,7 @@ import pandas as pd
 from gsiqa.analysis.findings import Findings
 from gsiqa.analysis.methods import against as tests
 from gsiqa.analysis.methods import layout, variants
+from gsiqa.analysis.methods.data_sets import ALL_SCENES
 from gsiqa.analysis.methods.final_rows import final_rows
 from gsiqa.analysis.methods.scene_means import PUBLISHED, SceneMeans
 from gsiqa.analysis.scores.options import ScoreReading
@@ -80,6 +81,8 @@ def _counts(means: SceneMeans) -> pd.Series:
 
 def _share(count: tuple[str, int]) -> str:
     name, found = count
+    if name == ALL_SCENES:
+        return str(found)
     usual = len(SCENES.get(name, ()))
     return f"{found} of " + f"the usual {usual} of " * (found < usual) + name
 

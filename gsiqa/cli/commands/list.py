@@ -9,7 +9,7 @@ lazy from gsiqa.runs.listing import model_table, scorer_table
 
 
 def run(*, out: Out = ()) -> None:
-    """Show every model."""
+    """Show every model and scorer."""
     scorers, models = scorer_table(), model_table()
     print(as_text(scorers.drop(columns="kind")), end="\n\n")
     print(as_text(models.drop(columns="definition")))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from gsiqa.cli.options import Out, Regex, Roles, Root, Seed, Sheet, TableIn
+from gsiqa.cli.options import Out, Regex, Roles, Root, Scale, Seed, Sheet, TableIn
 from gsiqa.cli.parser import Several, option
 lazy from gsiqa.io.tables.typeset import counted, write_table
 lazy from gsiqa.io.tables.write import as_text
@@ -24,9 +24,7 @@ def run(
     references: Regex | None = None,
     raters: Regex | None = None,
     same_name: Literal["refuse", "average", "separate"] = "refuse",
-    scale: Annotated[
-        list[float] | None, option(type=float, nargs=2, metavar=("LOW", "HIGH"))
-    ] = None,
+    scale: Scale = None,
     seed: Seed = 0,
     root: Root = None,
     column: Roles = (),
