@@ -11,12 +11,10 @@ from gsiqa.models.samplers.base import Sampler
 from gsiqa.models.views import Tensors
 from gsiqa.runtime.hardware import Precision, autocast
 
-BYTES_AT_ONCE = {"cpu": 25 * 224 * 224 * 3, "other": 160 * 224 * 224 * 3}
+BYTES_AT_ONCE = {"cpu": 25 * 224 * 224 * 3, "other": 256 * 224 * 224 * 3}
 """Of views in one forward pass, which bounds its memory."""
-SHARED_BYTES = BYTES_AT_ONCE | {"cpu": 0}
-"""Of several stimuli's views in one pass. A CPU gains nothing by it."""
-MOST_STIMULI = 16
-"""In one forward pass. More would only delay their scores."""
+MOST_STIMULI = {"cpu": 1, "other": 16}
+"""In one forward pass. A CPU gains nothing by more, and a GPU would only give its scores later."""
 
 
 def forward(network: nn.Module, sampler: Sampler, views: Tensors) -> Output:
@@ -25,27 +23,29 @@ def forward(network: nn.Module, sampler: Sampler, views: Tensors) -> Output:
     return network(**views | pixels)
 
 
+def most_stimuli(device: torch.device) -> int:
+    return MOST_STIMULI.get(device.type, MOST_STIMULI["other"])
+
+
 def raw_scores(
     network: nn.Module, sampler: Sampler, views: Tensors, precision: Precision
-) -> dict[str, Tensor]:
-    """One stimulus's reported scores, each the mean over its views, left on the device."""
-    means = _means(network, sampler, [views], precision)
-    return {name: values[0] for name, values in means.items()}
+) -> dict[str, float]:
+    """One stimulus's reported scores, each the mean over its views."""
+    return next(each_raw_scores(network, sampler, [views], precision))
 
 
 def each_raw_scores(
     network: nn.Module, sampler: Sampler, stimuli: Iterable[Tensors], precision: Precision
-) -> Iterator[dict[str, Tensor]]:
-    """`raw_scores` of each, on the host. On a GPU neighbours of one shape share a forward pass,
-    which changes their scores by rounding alone."""
+) -> Iterator[dict[str, float]]:
+    """On a GPU neighbours of one shape share a pass, which changes scores by rounding alone."""
     device = next(network.parameters()).device
-    for group in _groups(stimuli, SHARED_BYTES.get(device.type, SHARED_BYTES["other"])):
+    for group in _groups(stimuli, device):
         means = _means(network, sampler, group, precision)
-        for row in torch.stack(list(means.values()), dim=1).cpu():
+        for row in torch.stack(list(means.values()), dim=1).tolist():
             yield dict(zip(means, row, strict=True))
 
 
-def _groups(stimuli: Iterable[Tensors], most_bytes: int) -> Iterator[list[Tensors]]:
+def _groups(stimuli: Iterable[Tensors], device: torch.device) -> Iterator[list[Tensors]]:
     group: list[Tensors] = []
     try:
         for views in stimuli:
@@ -53,8 +53,8 @@ def _groups(stimuli: Iterable[Tensors], most_bytes: int) -> Iterator[list[Tensor
                 yield group
                 group = []
             group.append(views)
-            size = sum(view.nbytes for view in views.values())
-            if (len(group) + 1) * size > most_bytes or len(group) == MOST_STIMULI or _uneven(views):
+            fitting = _bytes_at_once(device) // sum(view.nbytes for view in views.values())
+            if len(group) >= min(fitting, most_stimuli(device)) or _uneven(views):
                 yield group
                 group = []
     except GsiqaError:
@@ -79,6 +79,10 @@ def _means(
     return {name: values.view(len(group), -1).mean(1) for name, values in joined.items()}
 
 
+def _bytes_at_once(device: torch.device) -> int:
+    return BYTES_AT_ONCE.get(device.type, BYTES_AT_ONCE["other"])
+
+
 def _uneven(views: Tensors) -> bool:
     """Such views, as DOVER's three clips and one, mean something only together."""
     return len({len(view) for view in views.values()}) > 1
@@ -88,6 +92,6 @@ def in_chunks(views: Tensors, device: torch.device) -> list[Tensors]:
     if _uneven(views):
         return [views]
     each = sum(view[0].numel() for view in views.values())
-    at_once = max(1, BYTES_AT_ONCE.get(device.type, BYTES_AT_ONCE["other"]) // each)
+    at_once = max(1, _bytes_at_once(device) // each)
     pieces = zip(*(view.split(at_once) for view in views.values()), strict=True)
     return [dict(zip(views, piece, strict=True)) for piece in pieces]

@@ -41,7 +41,7 @@ class ViewSource:
 
     def evaluations(self, stimuli: Sequence[Stimulus], keep: bool = False) -> Iterator[Tensors]:
         """Each file's evaluation views. `keep` says that they will be wanted again."""
-        return self._ahead(partial(ViewSource._evaluation, keep=keep), stimuli)
+        return self._ahead(partial(ViewSource._evaluation, keep=keep), stimuli, pin=self.on_gpu)
 
     def trainings(
         self, rows: Sequence[tuple[Stimulus, str]], schedule: Schedule
@@ -64,7 +64,7 @@ class ViewSource:
         return _tensors({name: np.concatenate([views[name] for views in each]) for name in each[0]})
 
     def _ahead[Item](
-        self, load: Callable[[ViewSource, Item], Tensors], items: Sequence[Item]
+        self, load: Callable[[ViewSource, Item], Tensors], items: Sequence[Item], pin: bool = False
     ) -> Iterator[Tensors]:
         """In order. A GPU leaves the cores free, so they load ahead even without workers."""
         at_once = min(len(items), self.workers or self.on_gpu * min(MOST_THREADS, cores() - 1))
@@ -73,13 +73,16 @@ class ViewSource:
             threads = max(1, cores() // at_once) if self.on_gpu else 1
             source.opener = replace(self.opener, threads=threads)
         if self.workers and not self.extractor:
-            yield from in_workers(partial(load, source), items, self.workers, self.on_gpu)
+            yield from in_workers(partial(load, source), items, self.workers, pin)
         elif at_once < 2:
             yield from (load(source, item) for item in items)
         else:
             # Frozen features are made on the device, which a worker process cannot reach.
+            def loaded(item: Item) -> Tensors:
+                return {n: v.pin_memory() if pin else v for n, v in load(source, item).items()}
+
             with ThreadPoolExecutor(at_once) as pool:
-                yield from pool.map(partial(load, source), items, buffersize=2 * at_once)
+                yield from pool.map(loaded, items, buffersize=2 * at_once)
 
     def _videos(self) -> VideoViews | None:
         if isinstance(self.sampler, VideoSampler):

@@ -46,7 +46,8 @@ class QualityModule(LightningModule):
         self._first_phase = optim.first_phase_epochs > 0
         self._validated: list[nn.Module] = []
         """The scoring copy, in a list so that it is no submodule, and is never saved."""
-        self._val_scores: dict[int, dict[str, Tensor]] = {}
+        self._unscored: list[tuple[int, Tensors]] = []
+        self._val_scores: dict[int, dict[str, float]] = {}
         self._val_metrics: dict[str, float | None] = {}
         self._backbones = [
             part
@@ -101,14 +102,21 @@ class QualityModule(LightningModule):
         self._validated = [for_scoring(self.network)]
 
     def validation_step(self, batch: tuple[int, Tensors], batch_idx: int) -> None:
-        row, views = batch
-        precision = cast(Precision, self.trainer.precision)
-        raw = inference.raw_scores(self._validated[0], self.sampler, views, precision)
-        self._val_scores[row] = raw
+        self._unscored.append(batch)
+        # Rows wait to share a pass, but not past the last step: averaged weights then leave.
+        trainer = self.trainer
+        steps = (
+            trainer.num_sanity_val_batches if trainer.sanity_checking else trainer.num_val_batches
+        )
+        if batch_idx + 1 == steps[0] or len(self._unscored) >= inference.most_stimuli(self.device):
+            rows, views = zip(*self._unscored, strict=True)
+            precision = cast(Precision, trainer.precision)
+            found = inference.each_raw_scores(self._validated[0], self.sampler, views, precision)
+            self._val_scores.update(zip(rows, found, strict=True))
+            self._unscored = []
 
     def on_validation_epoch_end(self) -> None:
-        mine = {row: {k: float(v) for k, v in raw.items()} for row, raw in self._val_scores.items()}
-        self._val_scores, self._validated = {}, []
+        mine, self._val_scores, self._validated = self._val_scores, {}, []
         scored = {row: raw for share in distributed.gather(mine) for row, raw in share.items()}
         rows = sorted(scored)
         if self.trainer.sanity_checking or not rows:

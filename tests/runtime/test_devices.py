@@ -71,11 +71,11 @@ def test_files_that_share_a_pass_keep_their_scores_and_their_faults(monkeypatch)
         yield from files
         raise GsiqaError("damaged")
 
-    monkeypatch.setitem(inference.SHARED_BYTES, "cpu", 10**6)
+    monkeypatch.setitem(inference.MOST_STIMULI, "cpu", 16)
     network.register_forward_hook(lambda _, __, output: passes.append(len(output.score)))
     found = inference.each_raw_scores(network, sampler, then_a_bad_one(), "32-true")
-    torch.testing.assert_close([next(found)["score"] for _ in files], alone)
-    assert passes == [4, 6] and len(set(map(float, alone))) == 4
+    torch.testing.assert_close([next(found)["score"] for _ in files], alone, atol=1e-5, rtol=0)
+    assert passes == [4, 6] and len(set(alone)) == 4
     with pytest.raises(GsiqaError, match="damaged"):
         next(found)
 
@@ -87,7 +87,7 @@ def test_the_gpu_agrees_with_the_cpu(model):
     expected = inference.raw_scores(seeded.fill(network), sampler, views, "32-true")["score"]
     for precision, tolerance in (("32-true", 5e-3), ("auto", 5e-2)):
         found = inference.raw_scores(network.cuda(), sampler, views, precision)["score"]
-        torch.testing.assert_close(found.cpu(), expected, atol=tolerance, rtol=tolerance)
+        torch.testing.assert_close(found, expected, atol=tolerance, rtol=tolerance)
 
 
 @pytest.mark.gpu

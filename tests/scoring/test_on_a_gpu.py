@@ -9,7 +9,7 @@ from gsiqa.catalogue import METRICS
 from tests.scoring.pictures import damaged, scene, tensor
 
 pytestmark = pytest.mark.gpu
-WITH_STAND_INS = [name for name in METRICS if name not in ("clipiqa", "splatqa")]
+WITH_STAND_INS = [name for name in METRICS if name != "clipiqa"]
 CLEAN = scene(1, 263, 305)
 SPOILT = damaged(CLEAN, 2)
 

@@ -114,7 +114,11 @@ class Scorer(ABC):
             reference: As many again, or one path or picture for them all.
         """
         pairs = batch_pairs(media, reference if self.info.needs_reference else None)
-        return np.array([self(render, other, video=True) for render, other in pairs])
+        stimuli = [self._stimulus(*pair) for pair in pairs]
+        if any(stimulus and is_splat(stimulus.path) for stimulus in stimuli):
+            return np.array([self(render, other, video=True) for render, other in pairs])
+        found = self.score(list(filter(None, stimuli))) if all(stimuli) else self._each(pairs)
+        return np.array([scores["score"] for scores in found])
 
     def parts(self, media: Any, reference: Any = None, *, video: bool = False) -> Scores:
         """`score`, and what it is made of, such as a network's branches. Takes a call's input."""
@@ -165,6 +169,10 @@ class Scorer(ABC):
     def require_kind(self, kind: Kind, what: object) -> None:
         if kind not in self.info.kinds:
             raise GsiqaError(f"{self.info.name} scores videos, not still images: {what}.")
+
+    def _each(self, pairs: Sequence[tuple[Any, Any]]) -> Iterator[Scores]:
+        """Of a batch that is, in part or whole, in memory."""
+        return (self.parts(*pair, video=True) for pair in pairs)
 
     def _stimulus(self, media: Any, reference: Any) -> Stimulus | None:
         """None if some of it is in memory."""

@@ -1,12 +1,11 @@
 """A checkpoint as a scorer."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
 import torch
-from torch import Tensor
 
 from gsiqa import registry
 from gsiqa.backbones.folding import for_scoring
@@ -18,7 +17,7 @@ from gsiqa.media.opener import Opener
 from gsiqa.media.paired import Paired
 from gsiqa.models.checkpoint import Checkpoint
 from gsiqa.models.features import Extractor
-from gsiqa.models.inference import each_raw_scores, raw_scores
+from gsiqa.models.inference import each_raw_scores
 from gsiqa.models.views import Tensors, ViewSource
 from gsiqa.runtime.hardware import Precision, default_device, resolved
 from gsiqa.runtime.seeds import digest
@@ -65,18 +64,18 @@ class LearnedScorer(Scorer):
         if found and len(seen) == 1 and len(self.card.maps) == 1:
             # A still's score is its map's mean, so one pass gives both.
             return Mapped(self._finite({"score": float(found.scores.mean())}, "this input"), found)
-        scores = self._on_scales(self._raw(self._source.of_media(seen)), "this input")
+        (scores,) = self._scored([self._source.of_media(seen)], ["this input"])
         return Mapped(scores, found) if found else scores
 
     def score(self, stimuli: Sequence[Stimulus]) -> Iterator[Scores]:
         if self.adds_maps:
-            yield from super().score(stimuli)
-            return
+            return super().score(stimuli)
         source = replace(self._source, opener=self.opener)
-        views = source.evaluations(stimuli)
-        found = each_raw_scores(self._fast_network, self.sampler, views, self.precision)
-        for stimulus, raw in zip(stimuli, found, strict=True):
-            yield self._on_scales(raw, stimulus.path)
+        return self._scored(source.evaluations(stimuli), [stimulus.path for stimulus in stimuli])
+
+    def _each(self, pairs: Sequence[tuple[Any, Any]]) -> Iterator[Scores]:
+        seen = (self._seen(*self.opened(*pair, video=True)) for pair in pairs)
+        return self._scored(map(self._source.of_media, seen), ["this input"] * len(pairs))
 
     @torch.no_grad()
     def _map_of(self, seen: Media) -> QualityMap:
@@ -93,12 +92,11 @@ class LearnedScorer(Scorer):
     def _seen(self, media: Media, reference: Media | None) -> Media:
         return Paired(media, reference) if reference and self.info.needs_reference else media
 
-    def _raw(self, views: Tensors) -> dict[str, Tensor]:
-        return raw_scores(self._fast_network, self.sampler, views, self.precision)
-
-    def _on_scales(self, raw: dict[str, Tensor], what: object) -> Scores:
-        scores = {name: to_scale(float(raw[name])) for name, to_scale in self.card.maps.items()}
-        return self._finite(scores, what)
+    def _scored(self, views: Iterable[Tensors], names: Sequence[object]) -> Iterator[Scores]:
+        found = each_raw_scores(self._fast_network, self.sampler, views, self.precision)
+        for what, raw in zip(names, found, strict=True):
+            scores = {name: to_scale(raw[name]) for name, to_scale in self.card.maps.items()}
+            yield self._finite(scores, what)
 
     def _finite(self, scores: Scores, what: object) -> Scores:
         if not math.isfinite(scores["score"]):
