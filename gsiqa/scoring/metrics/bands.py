@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 import torch
 
 from gsiqa.scoring.metrics.layers import Features, Windowed
+from gsiqa.scoring.metrics.winograd import TILE
 
 VALUES_IN_A_BAND = {"cpu": 2**21, "other": 2**27}
 
@@ -31,11 +32,12 @@ class _Queue:
         if last:
             self.waiting.append(self._edge(self.waiting[0]))
         rows = layer.length(sum(each.shape[1] for each in self.waiting), padding=0)
+        rows -= 0 if last else rows % TILE
         if rows < 1 or not (last or sum(each[0].numel() for each in self.waiting) >= self.enough):
             return None
         values = torch.cat(self.waiting, 1)
         self.waiting = [values[:, rows * layer.stride :].clone()]
-        return layer(values, 0)
+        return layer(values[:, : (rows - 1) * layer.stride + layer.size], 0)
 
     def _edge(self, band: Features) -> Features:
         return band.new_zeros(len(band), self.layer.padding, *band.shape[2:])
@@ -50,6 +52,7 @@ def in_bands(
 ) -> Iterator[tuple[int, Features]]:
     """Bands of each stage's output, with its number, in an order that only the size decides."""
     queues = [[_Queue(layer, enough) for layer in stage] for stage in stages]
+    queues[0][0].enough = 0  # The pixels come in bands that give enough features.
     for rows in pixels:
         height -= rows.shape[1]
         band: Features | None = rows

@@ -1,12 +1,14 @@
 """The frozen layers of VGG-16 and AlexNet, on features whose channels come last."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from functools import partial
 
 import torch
 import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor, nn
 
+from gsiqa.scoring.metrics import winograd
 from gsiqa.scoring.metrics.base import constant
 from gsiqa.scoring.metrics.bfloat16 import rounded_kernels
 
@@ -38,15 +40,19 @@ class Convolution(Windowed):
         self._forms: dict[object, Tensor] = {}
 
     def forward(self, values: Features, padding: int) -> Features:
+        if winograd.pays(values, self.weight):
+            kernels = partial(self._as, winograd.kernels)
+            return winograd.Winograd.apply(values, kernels, self.bias, padding).relu()
         weight = self._as(rounded_kernels) if values.dtype == torch.bfloat16 else self.weight
         bias, sides = self.bias.to(values.dtype), (padding, self.padding)
         maps = F.conv2d(values.movedim(3, 1), weight, bias, self.stride, sides)
         return _rectified(maps).movedim(1, 3)
 
-    def _as(self, form: Callable[[Tensor], Tensor]) -> Tensor:
-        if (key := (form, self.weight.device)) not in self._forms:
+    def _as(self, form: Callable[..., Tensor], *options: Hashable) -> Tensor:
+        """The weights in another form, which is made when it is first needed."""
+        if (key := (form, self.weight.device, *options)) not in self._forms:
             with torch.inference_mode(False):
-                self._forms[key] = form(self.weight)
+                self._forms[key] = form(self.weight, *options)
         return self._forms[key]
 
 
