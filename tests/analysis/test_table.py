@@ -224,3 +224,12 @@ def test_totals_are_no_scene_and_scenes_are_no_models(scores):
     assert table(pd.concat([scores, total])).equals(table(scores))
     with pytest.raises(GsiqaError, match="--column scene=HEADER"):
         table(scores.drop(columns="scene"))
+
+
+@pytest.mark.parametrize("header", ["SSIM", "ssim"])
+def test_a_papers_ssim_is_the_original_scripts_in_any_letter_case(header):
+    ours = pd.DataFrame({"method": ["ours"], "scene": "room", "ssim_3dgs": 0.9})
+    theirs = pd.DataFrame({"method": ["HAC"], "scene": "room", header: 0.8})
+    assert table(ours, published=theirs)["ssim_3dgs"].tolist() == [0.8, 0.9]
+    with pytest.raises(GsiqaError, match="cannot share a column"):
+        table(ours, published=theirs.set_axis(["method", "scene", "ssim"], axis=1).assign(id="a"))

@@ -90,7 +90,9 @@ def _marked(file: ScoreTable) -> ScoreTable:
     if "method" not in file.rows or not {"scene", "dataset"} & set(file.rows):
         raise GsiqaError(f"{file.name} needs a method column, and one for the scene or dataset.")
     names = {name: AS_THE_FIELD_DOES.get(scorer_key(name), name) for name in file.scores}
-    names = {old: old if new in file.scores or old == "ssim" else new for old, new in names.items()}
+    if "id" in file.rows and "ssim" in names:  # as `gsiqa score` writes its own SSIM, of luma
+        names["ssim"] = "ssim"
+    names = {old: old if new in file.scores else new for old, new in names.items()}
     rows = file.rows.drop(columns="id", errors="ignore")
     rows["method"] = (rows["method"].str.rstrip(PUBLISHED) + PUBLISHED).replace(PUBLISHED, "")
     rows = rows.assign(**{role: rows.get(role, "") for role in ("scene", "dataset")})
