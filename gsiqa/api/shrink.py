@@ -17,6 +17,7 @@ from gsiqa.scoring.scorers.base import Scorer
 from gsiqa.scoring.scorers.by_name import Source, load_scorers
 from gsiqa.scoring.scorers.settings import Settings
 from gsiqa.scoring.shrink import Shrinker
+from gsiqa.scoring.splat_rows import megabytes
 from gsiqa.splat.comparison import ReferenceViews, ViewOptions
 from gsiqa.splat.paths import is_splat, splat_files
 from gsiqa.study.trained_scene import TrainedScene
@@ -78,7 +79,7 @@ def shrink(
     views = ReferenceViews(source, options)
     row = Shrinker(views, scorers, gate, spz_version).write(target)
 
-    before = sum(file.stat().st_size for file in splat_files(source)) / 1e6
+    before = megabytes(source)
     table = pd.DataFrame([{"id": target.name} | row])
     table.attrs["conclusion"] = (
         f"{target} has {row['size_mb'] / before:.1%} of the bytes of {source}, and "

@@ -13,13 +13,13 @@ from gsiqa.scoring.gate import FILE_FACTS, Gate
 from gsiqa.scoring.scorers.base import Scorer
 from gsiqa.scoring.scorers.job import column_names
 from gsiqa.scoring.view_scores import splat_row
+from gsiqa.splat.against_reference import UnrelatedModels
 from gsiqa.splat.compact import compact_spz
 from gsiqa.splat.comparison import ReferenceViews
 from gsiqa.splat.files import write_ply
 from gsiqa.splat.refit import VIEWS_A_STEP, Refitter
 from gsiqa.splat.shrinking import Candidate, Levels, smallest, with_fallbacks
 from gsiqa.splat.silhouette import ViewPair
-from gsiqa.splat.views import UnrelatedModels
 
 FIT_VIEWS_OF_AN_OBJECT, FIT_VIEWS = 40, 80
 TRIAL_VIEWS = 8

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gsiqa.errors import GsiqaError
 from gsiqa.io.colours import colour_of
+from gsiqa.splat.against_reference import read_against
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.camera_files import CameraSet
 from gsiqa.splat.cfg_args import training_size
@@ -19,7 +20,6 @@ from gsiqa.splat.run_cameras import run_cameras
 from gsiqa.splat.silhouette import Alpha, Picture, Silhouette, ViewPair
 from gsiqa.splat.training_run import TrainingRun, run_of
 from gsiqa.splat.view_choice import ViewChooser
-from gsiqa.splat.views import read_against
 
 VIEWS = 16
 SIDE = 512

@@ -77,7 +77,7 @@ def read_run(folder: Path) -> NerfstudioRun | None:
     except ValidationError as error:
         first = error.errors()[0]
         raise GsiqaError(f"Cannot read {path}: {first['loc'][0]}: {first['msg']}.") from None
-    except (OSError, ValueError, TypeError, AttributeError) as error:
+    except (OSError, ValueError, TypeError, AttributeError, RecursionError) as error:
         raise GsiqaError(f"Cannot read {path}: it is not as nerfstudio writes it.") from error
 
 

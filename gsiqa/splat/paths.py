@@ -51,7 +51,7 @@ def splat_files(path: Path) -> list[Path]:
     files = [index]
     if index.suffix.lower() in (".json", ".gltf"):
         # The reader will say what is wrong with it.
-        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
             content = json.loads(index.read_bytes())
             names = [*content.get("filenames", ()), content.get("environment")]
             names += [

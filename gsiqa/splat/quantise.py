@@ -1,5 +1,6 @@
 """What 3DGS codecs do to a model: prune it, and replace attributes by codebook entries."""
 
+import threading
 import warnings
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from scipy.spatial import KDTree
 from gsiqa.splat.gaussians import Gaussians
 
 FIT_SAMPLES = 4096
+_filters = threading.Lock()
+"""Threads share the filters of warnings, and would undo each other's."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,14 @@ def survivors(weights: Float[np.ndarray, " n"], prune: float) -> np.ndarray:
     return np.sort(ranked[min(round(prune * len(weights)), len(weights) - 1) :])
 
 
+def cluster_centres(sample: Float[np.ndarray, "n d"], count: int, steps: int = 10) -> np.ndarray:
+    """By k-means, from the sample's first vectors."""
+    with _filters, warnings.catch_warnings():
+        # An empty cluster keeps its place, which only leaves one centre unused.
+        warnings.filterwarnings("ignore", "One of the clusters is empty")
+        return kmeans2(sample, sample[:count], iter=steps, minit="matrix")[0]
+
+
 def quantise(
     vectors: Float[np.ndarray, "n d"], size: int, shuffled: Integer[np.ndarray, " n"]
 ) -> Quantised:
@@ -47,10 +58,7 @@ def quantise(
     if size >= len(vectors):
         return Quantised(vectors, np.arange(len(vectors)))
     sample = vectors[shuffled[: max(FIT_SAMPLES, 4 * size)]]
-    with warnings.catch_warnings():
-        # An empty cluster keeps its place, which only leaves one code unused.
-        warnings.filterwarnings("ignore", "One of the clusters is empty")
-        codes = kmeans2(sample, sample[:size], iter=8, minit="matrix")[0]
+    codes = cluster_centres(sample, size, steps=8)
     if vectors.shape[1] <= 4:
         return Quantised(codes, KDTree(codes).query(vectors)[1])
     # SciPy holds every distance at once, which for a whole scene is gigabytes.

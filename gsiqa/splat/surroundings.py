@@ -66,7 +66,8 @@ class Layout:
                 far &= isolated
         self.subject = ~far
         points, weights = self.points[~far], self.weights[~far]
-        self.centre = np.mean([weighted_quantile(points, weights, q) for q in (0.002, 0.998)], 0)
+        low, high = (weighted_quantile(points, weights, q) for q in (0.002, 0.998))
+        self.centre, self.extent = (low + high) / 2, high - low
         reach = np.linalg.norm(points - self.centre, axis=1) + 2 * sample.scales[~far].max(axis=1)
         self.radius = max(float(weighted_quantile(reach, weights, 0.995)), 1e-9)
 

@@ -5,19 +5,19 @@ A room, or a scene with far surroundings, is seen from within.
 """
 
 import math
-import warnings
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from jaxtyping import Float
-from scipy.cluster.vq import kmeans2
 from scipy.optimize import linear_sum_assignment
+from scipy.spatial import KDTree
 
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.contribution import visibility
 from gsiqa.splat.gaussians import Gaussians
 from gsiqa.splat.orbit import AXES, COLMAP_UP
+from gsiqa.splat.quantise import cluster_centres
 from gsiqa.splat.surroundings import Layout, Outlook
 
 type Vector = Float[np.ndarray, "3"]
@@ -32,7 +32,10 @@ ENCLOSED, SEALED = 0.7, 0.92
 """Shares of the directions in which something is seen."""
 WIDE = 0.38
 """How far one usually sees in a room, in its radii."""
-LEAST_CONTENTS = 0.01
+SOME_CONTENTS, MANY_CONTENTS = 0.1, 0.25
+"""Of what is seen from within, the share that does not show from outside."""
+MOST_SHELL = 0.3
+"""The share of a room's Gaussians that may show only from outside."""
 LEAST_CLEARANCE = 0.06
 """In radii. A camera needs that much room."""
 
@@ -43,6 +46,11 @@ class ViewChooser:
     def __init__(self, gaussians: Gaussians) -> None:
         self.layout = Layout(gaussians)
         self._up = AXES[gaussians.up or COLMAP_UP]
+        self.share_within = self._share_within()
+        _, along_y, along_z = self.layout.extent
+        # Scanners put z up and do not say so. Their rooms are low along z, and long along y.
+        if not gaussians.up and self.share_within == 1 and along_y > 1.5 * along_z:
+            self._up = AXES["z"]
 
     def views(self, side: int, count: int, seed: int = 0) -> dict[str, Camera]:
         rng = np.random.default_rng(seed)
@@ -55,11 +63,10 @@ class ViewChooser:
         }
         return {f"{kind} {n}": c for kind, some in kinds.items() for n, c in enumerate(some, 1)}
 
-    @cached_property
-    def share_within(self) -> float:
+    def _share_within(self) -> float:
         """A statue is as hollow as a room, but a room is wide and holds what only shows within.
 
-        A wide shell with nothing in it could be either, and gets half of each.
+        A wide shell with little in it may be a bare room or a teapot, and gets half of each.
         """
         layout, outlooks = self.layout, [outlook for _, outlook in self._places]
         if layout.is_scene or not outlooks or outlooks[0].enclosure < ENCLOSED:
@@ -67,17 +74,21 @@ class ViewChooser:
         rng, model = np.random.default_rng(0), layout.stand_in
         inside = visibility(model, self._within(128, 10, rng))[: len(layout.points)]
         outside = visibility(model, self._around(192, 6, rng))[: len(layout.points)]
-        contents, shell = (
-            np.average(where & (a > 0.1) & (a > 2.5 * b), weights=layout.weights)
-            for where, a, b in ((layout.is_deep(), inside, outside), (True, outside, inside))
+        # A thin wall shows some Gaussians on one side and their neighbours on the other.
+        near = KDTree(layout.points).query(layout.points, range(1, min(12, len(inside)) + 1))[1]
+        from_within, from_outside = inside[near].max(1), outside[near].max(1)
+        hidden = layout.is_deep() & (from_within > 5 * from_outside)
+        contents = np.average(hidden, weights=layout.weights * inside + 1e-12)
+        shell = np.average(
+            from_outside > np.maximum(0.1, 2.5 * from_within), weights=layout.weights
         )
         width = np.median([np.median(outlook.depths) for outlook in outlooks[:10]]) / layout.radius
         many = MANY_PLACES * TRIED_PLACES
         is_wide = width > WIDE and len(outlooks) > many
         has_rooms = sum(outlook.enclosure > SEALED for outlook in outlooks) > many
-        if contents > LEAST_CONTENTS and (is_wide or has_rooms or contents > shell):
+        if contents > MANY_CONTENTS and shell < MOST_SHELL:
             return 1
-        return 0.5 * is_wide
+        return 0.5 if is_wide or (has_rooms and contents > SOME_CONTENTS) else 0
 
     def _around(self, side: int, count: int, rng: np.random.Generator) -> list[Camera]:
         distance = 1.05 * self.layout.radius / math.sin(math.radians(FOV_DEGREES) / 2)
@@ -133,9 +144,7 @@ class ViewChooser:
             a[self.layout.subject] for a in (self.layout.points, self.layout.weights)
         )
         drawn = points[rng.choice(len(points), 2000 + count, p=weights / weights.sum(dtype=float))]
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "One of the clusters is empty")
-            middles = kmeans2(drawn, drawn[:count], minit="matrix")[0]
+        middles = cluster_centres(drawn, count)
         distances = np.linalg.norm(points - middles[:, None], axis=2)
         members = distances <= np.maximum(distances.min(axis=0), distances.min(axis=1)[:, None])
         return points[distances.argmin(axis=1)], members

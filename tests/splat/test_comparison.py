@@ -86,14 +86,34 @@ def test_a_tenth_cut_away_has_a_worst_view_well_below_the_mean(views):
     assert decibels.min() < decibels.mean() - 3
 
 
+def captured_room():
+    """Training leaves large, shapeless Gaussians behind the walls."""
+    return Gaussians.join([*room(4000), surface(box(600, (6.2, 3.4, 5.4)), 0.3)])
+
+
 def test_a_room_is_seen_from_within_and_so_is_a_garden():
-    walls, furniture = room(2000)
-    cameras = ViewChooser(Gaussians.join([walls, furniture])).views(32, 16).values()
+    _, furniture = room(2000)
+    cameras = ViewChooser(captured_room()).views(32, 16).values()
     assert (abs(np.array([camera.position for camera in cameras])) < [2.5, 1.25, 2]).all()
     sky = surface(Rotation.random(500, rng=0).apply([60, 0, 0]), 5)
     lawn = surface(np.random.default_rng(0).normal(size=(1500, 3)) * [2, 0, 2] + [0, 1.25, 0], 0.2)
     cameras = ViewChooser(Gaussians.join([sky, lawn, furniture])).views(32, 8).values()
     assert max(np.linalg.norm(camera.position) for camera in cameras) < 10
+
+
+def test_a_scanners_room_has_z_up_and_its_views_are_level():
+    scanned = transformed(captured_room(), np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]]))
+    for camera in ViewChooser(scanned).views(32, 8).values():
+        assert camera.rotation[2, 0] == pytest.approx(0, abs=1e-9) and camera.rotation[2, 1] < 0
+
+
+def test_a_hollow_object_is_never_seen_from_within_alone():
+    """As a mesh becomes splats: thin shells that run into one another."""
+    ball = Rotation.random(6000, rng=0).apply([1, 0, 0])
+    pot = surface(np.vstack([ball, ball[:500] * [0.6, 0.15, 0.15] + [1.1, 0, 0]]), 0.03)
+    animal = surface(np.vstack([ball * [1, 0.3, 0.3], ball[:1500] * 0.3 + [0.9, -0.3, 0]]), 0.02)
+    assert [ViewChooser(each).share_within for each in (pot, animal)] == [0.5, 0]
+    assert ViewChooser(Gaussians.join(room(2000))).share_within == 0.5
 
 
 @pytest.mark.parametrize("count", [1, 2, 5])

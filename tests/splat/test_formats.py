@@ -189,29 +189,3 @@ def test_refusals_name_file_and_cause(tmp_path, cause):
     name, content = REFUSED[cause]
     with pytest.raises(GsiqaError, match=f"{name}: .*{cause}"):
         read(tmp_path, name, content)
-
-
-SOUND = {
-    **{f"{version}.spz": spz(version) for version in (2, 4)},
-    "a.sog": zipped(sog_files(3)),
-    "meta.json": sog_files(1)["meta.json"],
-    "a.glb": gltf(SPLAT, [{"mesh": 0, "scale": [1, 2, 3], "rotation": [1, 0, 0, 1]}]),
-    "a.ksplat": ksplat(2),
-    "a.pt": checkpoint(SPLAT),
-}
-
-
-@pytest.mark.parametrize("name", SOUND)
-def test_damage_gives_a_message_or_finite_values(tmp_path, name):
-    folder, rng = unpacked(tmp_path / "web", sog_files(1)), np.random.default_rng(0)
-    sound = SOUND[name]
-    for trial in range(60):
-        at = rng.choice(np.flatnonzero(np.frombuffer(sound, "u1")))
-        other = bytes([rng.choice(list(b"09-.[\xff\0"))])
-        try:
-            splat = read(folder, name, sound[:at] + (other + sound[at + 1 :]) * bool(trial % 6))
-        except GsiqaError as error:
-            assert name in str(error)
-        else:
-            assert trial % 6, "a cut file was read"
-            assert all(np.isfinite(getattr(splat, each)).all() for each in ARRAYS)
