@@ -63,7 +63,8 @@ class Costs(nn.Module):
 
     @torch.no_grad()
     def settle(self) -> None:
-        """Make these weights the ones that further training is held to."""
+        """Make these weights the ones that further training is held to, and fix their units."""
+        self.updates.fill_(torch.inf)
         self.start += PACE * self.change
         self.change.zero_()
 

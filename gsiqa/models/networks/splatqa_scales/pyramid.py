@@ -14,8 +14,8 @@ type Images = Float[Tensor, "batch 3 height width"]
 """Normalised by ImageNet's means and deviations."""
 type Maps = Float[Tensor, "batch channels height width"]
 
-BLOCKS = 9
-"""A square picture is this many blocks wide. The backbone sees a block as 32 pixels."""
+BLOCKS, MOST_BLOCKS = 8, 128
+"""Along the shorter side, and in all. The backbone sees a block as 32 pixels."""
 BANDS = (1, 3, 3, 3, 3, 3)
 """Their channels: luma at 128 pixels a block, colour at 64, 32, 16 and 8, and what is left."""
 BAND_WINDOW = 4
@@ -70,9 +70,11 @@ class Pyramid(nn.Module):
 
 
 def blocks(height: int, width: int) -> tuple[int, int]:
-    """Rows and columns, of much the same product whatever the picture's shape and size."""
-    stretch = min(max((width / height) ** 0.5, 1 / BLOCKS), BLOCKS)
-    return round(BLOCKS / stretch), round(BLOCKS * stretch)
+    """Rows and columns. They follow the picture's shape, and not its size."""
+    ratio = min(max(width / height, height / width), MOST_BLOCKS)
+    short = min(BLOCKS, round((MOST_BLOCKS / ratio) ** 0.5))
+    long = round(short * ratio)
+    return (short, long) if height <= width else (long, short)
 
 
 def _split(images: Tensor) -> tuple[Tensor, Tensor]:
