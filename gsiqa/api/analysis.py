@@ -23,7 +23,7 @@ from gsiqa.analysis.scores.read import read_scores
 from gsiqa.api.outputs import Outputs, Paths, paths
 from gsiqa.errors import GsiqaError, unknown
 from gsiqa.io.tables.frames import TableSource, as_sources
-from gsiqa.io.tables.typeset import write_table
+from gsiqa.io.tables.markup import write_table
 lazy from gsiqa.analysis.codecs.curves import CodecScores
 lazy from gsiqa.analysis.codecs.findings import compare_codecs
 lazy from gsiqa.analysis.comparison import compare_scorers, of_one_label

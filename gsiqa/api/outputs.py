@@ -11,7 +11,8 @@ from gsiqa.analysis.findings import Findings
 from gsiqa.errors import GsiqaError
 from gsiqa.io.run_files import PREDICTIONS, protect
 from gsiqa.io.tables.endings import is_for_readers, table_path
-from gsiqa.io.tables.typeset import Table, write_table
+from gsiqa.io.tables.markup import write_table
+from gsiqa.io.tables.typeset import Table
 lazy from gsiqa.report.document import Document, Section
 
 type Paths = str | Path | Iterable[str | Path] | None

@@ -12,7 +12,7 @@ from torch import nn
 
 from gsiqa.errors import GsiqaError
 from gsiqa.io.tables.endings import table_path
-from gsiqa.io.tables.typeset import write_table
+from gsiqa.io.tables.markup import write_table
 from gsiqa.media.base import Preparation
 from gsiqa.media.opener import Opener
 from gsiqa.runtime.hardware import Precision, chosen_device

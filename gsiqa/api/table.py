@@ -18,8 +18,7 @@ from gsiqa.io.files import write_text
 from gsiqa.io.run_files import PREDICTIONS
 from gsiqa.io.tables.endings import is_for_readers
 from gsiqa.io.tables.frames import as_sources
-from gsiqa.io.tables.markup import under_titles
-from gsiqa.io.tables.typeset import write_table
+from gsiqa.io.tables.markup import under_titles, write_table
 lazy from gsiqa.scoring.renders.run_names import run_names
 lazy from gsiqa.scoring.renders.sets import RenderSet, walk
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from gsiqa.errors import GsiqaError
 from gsiqa.io.tables import grids
+from gsiqa.io.tables.markup import write_table
 from gsiqa.io.tables.numbers import parse_numbers
 from gsiqa.io.tables.read import read_table
-from gsiqa.io.tables.typeset import write_table
 from gsiqa.io.tables.write import guard, read_csv, unguard, write_csv
 
 KNOWN = ["file", "mos", "scene"]

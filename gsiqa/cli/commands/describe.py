@@ -3,7 +3,7 @@
 from gsiqa.cli.options import Background, Out, Report, Roles, Root, Scale, Sheet, TableIn
 lazy from gsiqa.datasets.stimuli import StimulusTable
 lazy from gsiqa.io.run_files import protect
-lazy from gsiqa.io.tables.typeset import write_table
+lazy from gsiqa.io.tables.markup import write_table
 lazy from gsiqa.io.tables.write import as_text
 lazy from gsiqa.media.opener import Opener
 lazy from gsiqa.report.study import describe

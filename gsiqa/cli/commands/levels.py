@@ -4,7 +4,7 @@ lazy import pandas as pd
 
 from gsiqa.cli.options import Out, StudyDesign
 lazy from gsiqa.datasets.codec_levels import TABLES, levels
-lazy from gsiqa.io.tables.typeset import write_table
+lazy from gsiqa.io.tables.markup import write_table
 lazy from gsiqa.io.tables.write import as_text
 
 

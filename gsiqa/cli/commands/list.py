@@ -3,7 +3,7 @@
 lazy import pandas as pd
 
 from gsiqa.cli.options import Out
-lazy from gsiqa.io.tables.typeset import write_table
+lazy from gsiqa.io.tables.markup import write_table
 lazy from gsiqa.io.tables.write import as_text
 lazy from gsiqa.runs.listing import model_table, scorer_table
 

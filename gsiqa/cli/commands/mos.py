@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from gsiqa.cli.options import Out, Regex, Roles, Root, Scale, Seed, Sheet, TableIn
 from gsiqa.cli.parser import Several, option
-lazy from gsiqa.io.tables.typeset import counted, write_table
+lazy from gsiqa.io.tables.markup import write_table
+lazy from gsiqa.io.tables.typeset import counted
 lazy from gsiqa.io.tables.write import as_text
 lazy from gsiqa.study.mos import opinions, protect_votes
 lazy from gsiqa.study.votes.one_table import VoteReading

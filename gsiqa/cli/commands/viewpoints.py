@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from gsiqa.cli.options import Cameras, Every, HeldOut, Out, Report, Seed
 from gsiqa.cli.parser import option
 from gsiqa.cli.values import between
-lazy from gsiqa.io.tables.typeset import write_table
+lazy from gsiqa.io.tables.markup import write_table
 lazy from gsiqa.io.tables.write import as_text
 lazy from gsiqa.report.camera_plot import viewpoints_report
 lazy from gsiqa.study.viewpoints.selection import select_viewpoints

@@ -5,12 +5,15 @@ import math
 import re
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from pathlib import Path
 
+import pandas as pd
+
+from gsiqa.io.files import write_text
+from gsiqa.io.tables.endings import table_path
 from gsiqa.io.tables.latex import escaped
-
-if TYPE_CHECKING:
-    from gsiqa.io.tables.typeset import Cell, Table
+from gsiqa.io.tables.typeset import Cell, Table
+from gsiqa.io.tables.write import write_csv
 
 # One that is too wide is shrunk, where the document has the graphicx package.
 _FLOAT = r"""\begin{table*}
@@ -20,6 +23,16 @@ _FLOAT = r"""\begin{table*}
 \ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0
 \end{table*}
 """
+
+
+def write_table(path: Path, table: Table | pd.DataFrame) -> None:
+    """As Markdown, LaTeX or JSON if its ending says so, and otherwise as CSV with every digit."""
+    table = table if isinstance(table, Table) else Table("", table)
+    writers = {".md": as_markdown, ".tex": as_latex, ".json": as_json}
+    if writer := writers.get(table_path(path).suffix.lower()):
+        write_text(path, writer(table))
+    else:
+        write_csv(path, table.flat())
 
 
 def as_markdown(table: Table) -> str:

@@ -3,15 +3,11 @@
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from gsiqa.io.files import write_text
-from gsiqa.io.tables.endings import table_path
-from gsiqa.io.tables.markup import as_json, as_latex, as_markdown
-from gsiqa.io.tables.write import is_p_value, p_text, write_csv
+from gsiqa.io.tables.write import is_p_value, p_text
 
 UNDEFINED = "–"
 MOST_NAMED = 8
@@ -111,13 +107,3 @@ def abridged(names: Iterable[str]) -> str:
     if len(first) >= MOST_NAMED:
         first, last = first[: MOST_NAMED - 1], f"{len(first) - MOST_NAMED + 2:,} more"
     return f"{', '.join(first)} and {last}" if first else last
-
-
-def write_table(path: Path, table: Table | pd.DataFrame) -> None:
-    """As Markdown, LaTeX or JSON if its ending says so, and otherwise as CSV with every digit."""
-    table = table if isinstance(table, Table) else Table("", table)
-    writers = {".md": as_markdown, ".tex": as_latex, ".json": as_json}
-    if writer := writers.get(table_path(path).suffix.lower()):
-        write_text(path, writer(table))
-    else:
-        write_csv(path, table.flat())
