@@ -3,17 +3,29 @@
 import copy
 from typing import Any
 
+import torch
 from torch import nn
 from torch.nn.utils import fuse_conv_bn_eval
 
+from gsiqa.runtime.hardware import Precision, autocast
 
-def for_scoring(network: nn.Module) -> nn.Module:
-    """A copy in which each module that has a `fold()` method has run it. It cannot be trained."""
-    if not _foldable(network):
+
+def for_scoring(network: nn.Module, precision: Precision = "32-true") -> nn.Module:
+    """A copy in which each module that has a `fold()` method has run it. It cannot be trained.
+
+    A module's `autocast_parts` names the children that never run outside autocast. Their weights
+    are rounded here as it would round them at every call, so the copy needs that `precision`.
+    """
+    if not _foldable(network) and not _autocast_layers(network):
         return network
     network = copy.deepcopy(network).eval().requires_grad_(False)
     for module in _foldable(network):
         module.fold()
+    for layer in _autocast_layers(network):
+        device = layer.weight.device
+        with autocast(precision, device):
+            if torch.is_autocast_enabled(device.type):
+                layer.to(torch.get_autocast_dtype(device.type))
     return network
 
 
@@ -28,3 +40,13 @@ def fold_norm(parent: nn.Module | None, conv_name: str, norm_name: str) -> None:
 
 def _foldable(network: nn.Module) -> list[Any]:
     return [module for module in network.modules() if callable(getattr(module, "fold", None))]
+
+
+def _autocast_layers(network: nn.Module) -> list[nn.Linear | nn.Conv2d | nn.Conv3d]:
+    return [
+        layer
+        for module in network.modules()
+        for name in getattr(module, "autocast_parts", ())
+        for layer in module.get_submodule(name).modules()
+        if isinstance(layer, nn.Linear | nn.Conv2d | nn.Conv3d)
+    ]

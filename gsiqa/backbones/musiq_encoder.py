@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from gsiqa.backbones.base import Backbone
 from gsiqa.backbones.encoder_layer import EncoderLayer
+from gsiqa.backbones.pieces import in_pieces
 from gsiqa.backbones.state import State, renamed, take_weights, unwrapped
 from gsiqa.backbones.weights import WeightStore, read_tensors
 
@@ -16,8 +17,7 @@ URL = (
     "musiq_imagenet_pretrain-51d9b0a5.pth"
 )
 HEAD_WIDTH = 64
-PATCHES_AT_ONCE = 64
-"""On a CPU, so that their maps stay in its cache."""
+PATCHES_A_THREAD = 32
 
 
 class PatchTransformer(nn.Module):
@@ -43,8 +43,7 @@ class PatchTransformer(nn.Module):
         places: Int[Tensor, "batch tokens 3"],
     ) -> Float[Tensor, "batch width"]:
         each = patches.transpose(1, 2).flatten(0, 1).contiguous(memory_format=torch.channels_last)
-        groups = each.split(PATCHES_AT_ONCE if each.is_cpu else len(each))
-        x = self.embedding(torch.cat([self.patches(group) for group in groups]))
+        x = self.embedding(in_pieces(self.patches, each, PATCHES_A_THREAD))
         scale, row, column = places.unbind(2)
         x = x.view(*scale.shape, -1) + F.embedding(row * self.grid + column, self.positions[0])
         x = x + F.embedding((scale - 1).clamp(min=0), self.scales)
@@ -109,8 +108,16 @@ class NormedConv(nn.Module):
         padding = size // 2 if stride == 1 else 0
         self.conv = nn.Conv2d(inputs, outputs, size, stride, padding, bias=False)
         self.gn = nn.GroupNorm(32, outputs, epsilon)
+        self._folded = False
 
     def forward(self, x: Tensor) -> Tensor:
-        spread, mean = torch.std_mean(self.conv.weight, (1, 2, 3), keepdim=True)
-        weight = (self.conv.weight - mean) / (spread + 1e-5)
+        weight = self.conv.weight if self._folded else self._standardised()
         return self.gn(F.conv2d(x, weight, None, self.conv.stride, self.conv.padding))
+
+    def fold(self) -> None:
+        self.conv.weight.copy_(self._standardised())
+        self._folded = True
+
+    def _standardised(self) -> Tensor:
+        spread, mean = torch.std_mean(self.conv.weight, (1, 2, 3), keepdim=True)
+        return (self.conv.weight - mean) / (spread + 1e-5)

@@ -9,7 +9,11 @@ from torch import Tensor
 
 from gsiqa.backbones.base import TimmBackbone
 from gsiqa.backbones.folding import fold_norm
+from gsiqa.backbones.pieces import in_pieces
 from gsiqa.errors import GsiqaError
+
+PIXELS_A_THREAD = tuple(crops * 224**2 for crops in (1, 1, 2, 8, 32))
+"""Of the input, for the stem and each stage. Later ones have smaller maps and more weights."""
 
 
 class ResNetStages(TimmBackbone):
@@ -26,10 +30,17 @@ class ResNetStages(TimmBackbone):
     ) -> list[Tensor]:
         """The outputs of stages 1 to 4, at strides 4 to 32. The stem's is at stride 4 too."""
         net, images = self.model, images.contiguous(memory_format=torch.channels_last)
-        maps = [net.maxpool(net.act1(net.bn1(net.conv1(images))))]
-        for stage in (net.layer1, net.layer2, net.layer3, net.layer4):
-            maps.append(stage(maps[-1]))
-        return maps if with_stem else maps[1:]
+        area = images.shape[2] * images.shape[3]
+        maps = [images]
+        stages = (self._stem, net.layer1, net.layer2, net.layer3, net.layer4)
+        for stage, pixels in zip(stages, PIXELS_A_THREAD, strict=True):
+            # In training, BatchNorm must see the whole batch.
+            x = maps[-1]
+            maps.append(stage(x) if self.training else in_pieces(stage, x, pixels / area))
+        return maps[1 if with_stem else 2 :]
+
+    def _stem(self, images: Tensor) -> Tensor:
+        return self.model.maxpool(self.model.act1(self.model.bn1(self.model.conv1(images))))
 
     def fold(self) -> None:
         for block in list(self.modules()):

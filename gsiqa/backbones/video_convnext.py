@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 from gsiqa.backbones.base import Backbone, checked_timm_name
+from gsiqa.backbones.pieces import at_once, joined
 from gsiqa.backbones.state import inflated, renamed, take_weights
 from gsiqa.backbones.weights import WeightStore, read_tensors
 from gsiqa.errors import unknown
@@ -18,6 +19,7 @@ type Maps = Float[Tensor, "batch time height width channels"]
 
 FIRST_WIDTHS = {"convnext_tiny": 96, "convnextv2_femto": 48}
 EPSILON = 1e-6
+POSITIONS_A_THREAD = 1568
 
 
 class VideoConvNext(Backbone):
@@ -102,11 +104,15 @@ class ConvNextBlock(nn.Module):
         kernels, same = self.dwconv.weight.unbind(2), {"padding": 3, "groups": x.shape[-1]}
         y = _on_frames(x, kernels[len(kernels) // 2], self.dwconv.bias, **same)
         if len(kernels) == 3:
-            before, after = (_on_frames(x, kernel, None, **same) for kernel in kernels[::2])
-            edge = torch.zeros_like(y[:, :1])
-            y = y + torch.cat([edge, before[:, :-1]], 1) + torch.cat([after[:, 1:], edge], 1)
-        y = self.mlp(self.norm(y))
-        return x + y if self.gamma is None else torch.addcmul(x, y, self.gamma)
+            rounded = x.to(y.dtype)
+            before, after = (_on_frames(rounded, kernel, None, **same) for kernel in kernels[::2])
+            y[:, 1:].add_(before[:, :-1])
+            y[:, :-1].add_(after[:, 1:])
+        if self.gamma is None:
+            return x + self.mlp(self.norm(y))
+        each = at_once(x, POSITIONS_A_THREAD, x[..., 0].numel())
+        pieces = zip(x.flatten(0, 3).split(each), y.flatten(0, 3).split(each), strict=True)
+        return joined([a.addcmul(self.mlp(self.norm(b)), self.gamma) for a, b in pieces]).view_as(x)
 
 
 class ResponseNorm(nn.Module):

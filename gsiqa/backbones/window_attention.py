@@ -72,10 +72,11 @@ class _InPieces(torch.autograd.Function):
             for rows in _pieces(len(query), full.numel()):
                 at = (rows, heads)
                 weights = (query[at] * scale @ key[at].mT).add_(full).softmax(-1)
-                d_value[at] = weights.mT @ d_out[at]
+                # Transposing the narrow factor spares a copy of the scores.
+                d_value[at] = (d_out[at].mT @ weights).mT
                 d_scores = (d_out[at] @ value[at].mT).sub_(baseline[at]).mul_(weights)
                 d_query[at] = (d_scores @ key[at]).mul_(scale)
-                d_key[at] = (d_scores.mT @ query[at]).mul_(scale)
+                d_key[at] = (query[at].mT @ d_scores).mul_(scale).mT
                 d_full += d_scores[0] if len(d_scores) == 1 else d_scores.sum(0)
             lags = _lags(d_bias[heads])
             for lag, part in zip(lags, d_full.chunk(len(lags), dim=1), strict=True):

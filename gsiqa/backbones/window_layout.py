@@ -1,5 +1,6 @@
 """Which tokens share a window, and the parts of their bias that never change."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -10,14 +11,16 @@ from torch import Tensor, nn
 from gsiqa.errors import GsiqaError
 
 type Size = tuple[int, int, int]
-MASKED = -100.0
+MASKED = -1e4
+"""The authors' −100 leaves denormal weights, with which an Intel CPU is ten times as slow."""
 
 
 class WindowLayout(nn.Module):
     """For one map size and shift. Built once, and shared by the blocks of a stage.
 
     Shifted windows wrap round in space, under a mask. In time they are cut short at both ends,
-    which is what the authors' mask amounts to, for a quarter less work.
+    which is what the authors' mask amounts to, for a quarter less work. Tokens are ordered by
+    their window in space, so that any run of those windows can go through a block by itself.
     """
 
     order: Tensor
@@ -49,8 +52,8 @@ class WindowLayout(nn.Module):
         order = []
         for length in sorted({len(span) for span in spans}):
             times = torch.stack([span for span in spans if len(span) == length])
-            tokens = (times[:, None, :, None] * size[1] + y[:, None]) * size[2] + x[:, None]
-            order.append(tokens.flatten())
+            tokens = (times.view(-1, 1) * size[1] + y[:, None]) * size[2] + x[:, None]
+            order.append(tokens.flatten(1))
             self.groups.append((len(times), length))
 
         inside = torch.arange(self.positions)
@@ -58,8 +61,8 @@ class WindowLayout(nn.Module):
         dt = torch.arange(frames - 1, -frames, -1)[:, None]
         offsets = (dt + window[0] - 1) * (2 * window[1] - 1) + (dy + window[1] - 1)[:, None]
         constants = {
-            "order": torch.cat(order),
-            "inverse": torch.cat(order).argsort(),
+            "order": torch.cat(order, 1).flatten(),
+            "inverse": torch.cat(order, 1).flatten().argsort(),
             "offsets": offsets * (2 * window[2] - 1) + (dx + window[2] - 1)[:, None],
             "gate": gate[:, None, :, None].float(),
             "mask": None if mask is None else mask[:, None, :, None],
@@ -67,16 +70,24 @@ class WindowLayout(nn.Module):
         for name, constant in constants.items():
             self.register_buffer(name, constant, persistent=False)
 
-    def bias(
-        self, table: Float[Tensor, "offsets heads"], fragment_table: Tensor | None
-    ) -> Float[Tensor, "#windows heads n lags n"]:
-        bias = table.T[:, self.offsets][None]
+    def biases(
+        self, table: Float[Tensor, "offsets heads"], fragment_table: Tensor | None, windows: int
+    ) -> Iterator[Float[Tensor, "#windows heads n lags n"]]:
+        """For so many windows in space at a time."""
+        across = self._looked_up(table)
         if fragment_table is not None:
-            within = fragment_table.T[:, self.offsets][None]
-            # The gate counts the fragments between two tokens. It is not 0 or 1, and published
-            # weights depend on that.
-            bias = torch.addcmul(within, self.gate, bias - within)
-        return bias if self.mask is None else bias + self.mask
+            within = self._looked_up(fragment_table)
+            step = across - within
+        for start in range(0, self.windows, windows):
+            some, bias = slice(start, start + windows), across
+            if fragment_table is not None:
+                # The gate counts the fragments between two tokens. It is not 0 or 1, and
+                # published weights depend on that.
+                bias = torch.addcmul(within, self.gate[some], step)
+            yield bias if self.mask is None else bias + self.mask[some]
+
+    def _looked_up(self, table: Float[Tensor, "offsets heads"]) -> Tensor:
+        return table.T.index_select(1, self.offsets.flatten()).view(1, -1, *self.offsets.shape)
 
     def gather(self, x: Float[Tensor, "batch tokens width"]) -> Tensor:
         return _Permuted.apply(x, self.order, self.inverse)

@@ -14,6 +14,7 @@ from av.video.frame import supported_np_pix_fmts
 from av.video.reformatter import ChromaLocation, ColorRange, Interpolation, VideoReformatter
 
 from gsiqa.media.base import Pixels
+lazy from gsiqa.media.colour_matrix import transformed
 
 BT709, BT601, _YCGCO = 1, 6, 8
 """Matrices, by their numbers in ITU-T H.273."""
@@ -22,8 +23,6 @@ _RED_AND_BLUE_IN_LUMA = frozendict(
     | {7: (0.212, 0.087), 9: (0.2627, 0.0593)}
 )
 _ROUNDED = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
-_PIXELS_AT_ONCE = 32_768
-"""Few enough for the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -94,29 +93,19 @@ def to_rgb(frame: av.VideoFrame, converter: VideoReformatter) -> Pixels:
 
 def _converted(frame: av.VideoFrame, bits: int, matrix: int, full_range: bool) -> Pixels:
     """From 16-bit planes of one size, whose leading `bits` are the samples."""
-    planes = [
-        np.frombuffer(plane, "<u2").reshape(plane.height, -1)[:, : plane.width]
-        for plane in frame.planes
-    ]
+    y, u, v, *alpha = (np.frombuffer(p, "<u2").reshape(p.height, -1) for p in frame.planes)
     white = (2**bits - 1) << (16 - bits)
     black, spans = (0, [white] * 3) if full_range else (16 << 8, [219 << 8, 224 << 8, 224 << 8])
-    weights = np.diag([0, 0, 0, 255 / white])[: len(planes), : len(planes)]
-    weights[:3, :3] = 255 * _matrix(matrix) / spans
-    # The last column meets a plane of ones, and also turns truncation into rounding.
-    offsets = 0.5 - weights[:, :3] @ [black, 1 << 15, 1 << 15]
+    weights = 255 * _matrix(matrix) / spans
+    # The half turns truncation into rounding.
+    offsets = 0.5 - weights @ [black, 1 << 15, 1 << 15]
     affine = np.column_stack([weights, offsets]).astype(np.float32)
-    pixels = np.empty((frame.height, frame.width, len(planes)), np.uint8)
-    step = min(frame.height, 1 + _PIXELS_AT_ONCE // frame.width)
-    buffer = np.ones((len(planes) + 1, step, frame.width), np.float32)
-    for top in range(0, frame.height, step):
-        rows, samples = slice(top, top + step), buffer[:, : frame.height - top]
-        for channel, plane in enumerate(planes):
-            # FFmpeg may fill the spare bits of full-range luma by repeating the leading ones.
-            samples[channel] = plane[rows] & white if full_range and not channel else plane[rows]
-        values = affine @ samples.reshape(len(buffer), -1)
-        for channel, levels in enumerate(values.clip(0, 255, out=values).astype(np.uint8)):
-            pixels[rows, :, channel] = levels.reshape(-1, frame.width)
-    return pixels
+    # FFmpeg may fill the spare bits of full-range luma by repeating the leading ones.
+    pixels = transformed(y, u, v, frame.width, white if full_range else 0xFFFF, affine)
+    if not alpha:
+        return pixels
+    opacity = alpha[0][:, : frame.width] * np.float32(255 / white) + 0.5
+    return np.dstack([pixels, opacity.clip(max=255).astype(np.uint8)])
 
 
 def _matrix(number: int) -> np.ndarray:

@@ -18,8 +18,9 @@ from PIL import Image
 
 from gsiqa.io.files import atomic_write, write_text
 from gsiqa.io.run_files import protect
+from gsiqa.io.tables.markup import write_table
 from gsiqa.io.tables.names import words
-from gsiqa.io.tables.typeset import Table, write_table
+from gsiqa.io.tables.typeset import Table
 from gsiqa.report.style import as_pdf, as_svg
 
 THUMBNAIL = (480, 360)

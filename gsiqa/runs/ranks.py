@@ -25,7 +25,7 @@ from gsiqa.runtime.stop_signals import Stopped, StopSignals
 lazy from gsiqa import registry
 lazy from gsiqa.runs.machine import Machine
 lazy from gsiqa.runtime import distributed
-lazy from gsiqa.runtime.hardware import cores, keep_freed_memory
+lazy from gsiqa.runtime.hardware import cores, freed_memory_kept, keep_freed_memory
 lazy from gsiqa.runtime.workers import START_METHOD, start_fork_server, when
 
 PRELOADED = ("gsiqa.runs.experiment", "gsiqa.runs.eval_job", "timm", "torch._dynamo")
@@ -35,7 +35,7 @@ LOOPBACK = {"darwin": "lo0", "win32": "Loopback Pseudo-Interface 1"}
 def launch(job: Job, request: Request) -> Path:
     preflight(request.config)
     registry.import_plugins(request.config["plugins"])
-    with borrowed_torch():
+    with borrowed_torch(), freed_memory_kept():
         return _launch(job, request)
 
 

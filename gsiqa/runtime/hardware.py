@@ -3,9 +3,11 @@
 import ctypes
 import os
 import platform
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, Literal
 
 from joblib import cpu_count
@@ -15,6 +17,8 @@ lazy import torch
 from gsiqa.errors import GsiqaError
 
 type Precision = Literal["auto", "32-true", "bf16-mixed", "16-mixed"]
+
+_keepers, _keepers_lock = 0, threading.Lock()
 
 
 def cores() -> int:
@@ -90,8 +94,36 @@ def default_workers(device: torch.device, processes: int = 1) -> int:
 
 def keep_freed_memory() -> None:
     """Make glibc reuse freed blocks, where it would map and fault in every activation anew."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_max = -1, -4
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(mmap_max, 0)
-        mallopt(trim_threshold, 2**31 - 1)
+    _count_keepers(1)
+
+
+@contextmanager
+def freed_memory_kept() -> Iterator[None]:
+    """The same for one call from Python, after which the process frees its memory again."""
+    _count_keepers(1)
+    try:
+        yield
+    finally:
+        _count_keepers(-1)
+
+
+def _count_keepers(change: int) -> None:
+    global _keepers
+    with _keepers_lock:
+        _keepers += change
+        if mallopt := _mallopt():
+            trim_threshold, mmap_threshold, mmap_max = -1, -3, -4
+            # glibc cannot be asked for its settings. These are where it ends up by itself.
+            mallopt(mmap_threshold, 2**25)
+            mallopt(mmap_max, 0 if _keepers else 2**16)
+            mallopt(trim_threshold, 2**31 - 1 if _keepers else 2**26)
+
+
+@cache
+def _mallopt() -> Callable[[int, int], int] | None:
+    """None without glibc, and where the user has tuned it."""
+    names = ("MALLOC_MMAP_", "MALLOC_TRIM_")
+    tuned = any(name.startswith(names) for name in os.environ)
+    if tuned or "glibc.malloc" in os.environ.get("GLIBC_TUNABLES", ""):
+        return None
+    return ctypes.CDLL(None).mallopt if platform.libc_ver()[0] == "glibc" else None

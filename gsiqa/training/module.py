@@ -99,7 +99,7 @@ class QualityModule(LightningModule):
         return loss
 
     def on_validation_epoch_start(self) -> None:
-        self._validated = [for_scoring(self.network)]
+        self._validated = [for_scoring(self.network, cast(Precision, self.trainer.precision))]
 
     def validation_step(self, batch: tuple[int, Tensors], batch_idx: int) -> None:
         self._unscored.append(batch)

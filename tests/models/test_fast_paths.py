@@ -66,3 +66,6 @@ def test_a_copy_for_scoring_gives_the_same_scores(build, shapes):
     assert folded is not network
     for views in (seeded.picture("views", *shape) for shape in shapes):
         torch.testing.assert_close(folded(views).score, network(views).score)
+    rounded = for_scoring(network, "bf16-mixed")
+    with torch.autocast("cpu", torch.bfloat16):
+        torch.testing.assert_close(rounded(views).score, folded(views).score, rtol=0, atol=0)

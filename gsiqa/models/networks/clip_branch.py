@@ -10,6 +10,8 @@ from gsiqa.models.output import Columns
 
 
 class ClipBranch(nn.Module):
+    autocast_parts = ("backbone",)
+
     def __init__(
         self, backbone: VideoSwin | VideoConvNext, hidden: int, dropout: float, scores: int
     ) -> None:

@@ -16,6 +16,8 @@ from gsiqa.models.output import Output
 
 
 class Dbcnn(nn.Module):
+    autocast_parts = ("content", "distortion")
+
     def __init__(
         self,
         backbone: str = "vgg16.tv_in1k",

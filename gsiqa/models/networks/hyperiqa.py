@@ -19,6 +19,8 @@ LOCAL_FEATURES = 16
 class HyperIqa(nn.Module):
     """The widths follow the crop size, so that generated maps always reshape to whole matrices."""
 
+    autocast_parts = ("trunk",)
+
     def __init__(
         self,
         backbone: str = "resnet50.tv_in1k",

@@ -35,6 +35,8 @@ PROMPTS = {
 class Liqe(nn.Module):
     """Scores run from 1 to 5. `joint` prompts are the released model's 495."""
 
+    autocast_parts = ("image",)
+
     def __init__(
         self,
         backbone: str = "vit_base_patch32_clip_224.openai",

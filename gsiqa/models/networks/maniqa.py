@@ -1,6 +1,7 @@
 """MANIQA (Yang et al., 2022): ViT features, then attention across channels and across windows."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import torch
 import torch.nn.functional as F
@@ -8,15 +9,18 @@ from jaxtyping import Float
 from timm.models.swin_transformer import SwinTransformerBlock
 from torch import Tensor, nn
 
+from gsiqa.backbones.pieces import in_pieces
 from gsiqa.backbones.state import State, as_linear, renamed
 from gsiqa.backbones.vit import VitBlocks
 from gsiqa.errors import GsiqaError
-from gsiqa.models.output import Output
+from gsiqa.models.output import Columns, Output
 
 WINDOW, HEADS = 4, 4
 
 
 class Maniqa(nn.Module):
+    autocast_parts = ("vit", "stages")
+
     def __init__(
         self,
         backbone: str = "vit_base_patch8_224.augreg_in21k_ft_in1k",
@@ -45,14 +49,17 @@ class Maniqa(nn.Module):
         nn.init.constant_(self.score.get_parameter("3.bias"), 0.5)
 
     def forward(self, crops: Float[Tensor, "batch 3 size size"]) -> Output:
+        scores = self._scores(crops) if self.training else in_pieces(self._scores, crops, 1)
+        return Output.from_columns(scores, self.further_scores)
+
+    def _scores(self, crops: Tensor) -> Columns:
         features = self.vit(crops)
         for stage in self.stages:
             features = stage(features)
         with torch.autocast(crops.device.type, enabled=False):
             patches = features.transpose(1, 2).float()
             weights = self.weight(patches)
-            scores = (self.score(patches) * weights).sum(1) / weights.sum(1)
-        return Output.from_columns(scores, self.further_scores)
+            return (self.score(patches) * weights).sum(1) / weights.sum(1)
 
     def from_authors(self, state: State) -> State:
         rules = {
@@ -111,6 +118,12 @@ class ChannelAttention(nn.Module):
         )
         # Transposing and then reshaping back scrambles the result. Published weights depend on it.
         return x + self.dropout(attended.transpose(2, 3).reshape(x.shape))
+
+    def fold(self) -> None:
+        """The keys' matrix joins the queries'. Their bias moves a row's scores all alike."""
+        self.query.weight.copy_(self.key.weight.T @ self.query.weight)
+        self.query.bias.copy_(self.query.bias @ self.key.weight)
+        self.key = cast(nn.Linear, nn.Identity())
 
 
 class SwinGroup(nn.Module):

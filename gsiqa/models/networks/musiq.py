@@ -22,6 +22,8 @@ from gsiqa.models.samplers.multiscale import GRID, PATCH, SCALES
 
 
 class Musiq(nn.Module):
+    autocast_parts = ("encoder",)
+
     def __init__(
         self,
         backbone: str = "musiq_imagenet_pretrain",

@@ -24,6 +24,8 @@ type Sizes = tuple[tuple[int, ...], ...]
 
 
 class StairIqa(nn.Module):
+    autocast_parts = ("trunk",)
+
     def __init__(
         self,
         backbone: str = "resnet50.tv2_in1k",

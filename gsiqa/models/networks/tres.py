@@ -9,6 +9,7 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from gsiqa.backbones.encoder_layer import EncoderLayer, Tokens, from_multihead_attention
+from gsiqa.backbones.pieces import in_pieces
 from gsiqa.backbones.stages import Depths, four_stages
 from gsiqa.backbones.state import State, renamed
 from gsiqa.errors import GsiqaError
@@ -16,9 +17,12 @@ from gsiqa.models.networks.heads import flat_head
 from gsiqa.models.output import Columns, Output
 
 HEADS, HIDDEN = 16, 64
+VALUES_A_THREAD = 400_000
 
 
 class Tres(nn.Module):
+    autocast_parts = ("trunk", "layers")
+
     def __init__(
         self,
         backbone: str = "resnet50.tv_in1k",
@@ -66,7 +70,8 @@ class Tres(nn.Module):
         """The scores, and the tokens and last stage that they are read from."""
         stages = self.trunk(crops)
         with torch.autocast(crops.device.type, enabled=False):
-            tokens = torch.cat([self._pooled(stage.float()) for stage in stages], dim=2)
+            pooled = [in_pieces(self._pooled, s, VALUES_A_THREAD / s[0].numel()) for s in stages]
+            tokens = torch.cat(pooled, dim=2)
         for layer in self.layers:
             tokens = layer(tokens, positions=self.positions)
         with torch.autocast(crops.device.type, enabled=False):
@@ -76,7 +81,7 @@ class Tres(nn.Module):
 
     def _pooled(self, stage: Float[Tensor, "batch width h w"]) -> Tokens:
         """Unit length across channels, L2 pooling, then the mean in each cell of the grid."""
-        squares, width = stage.square(), stage.shape[1]
+        squares, width = stage.float().square(), stage.shape[1]
         shares = squares * squares.sum(1, keepdim=True).clamp(min=1e-12).reciprocal()
         blurred = F.conv2d(shares, self.blur.expand(width, 1, 3, 3), padding=1, groups=width)
         cells = F.avg_pool2d(self.dropout(blurred.add_(1e-12).sqrt_()), stage.shape[2] // self.grid)

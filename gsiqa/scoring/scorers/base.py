@@ -18,8 +18,9 @@ from gsiqa.media.arrays import batch_pairs, from_memory
 from gsiqa.media.base import Frame, InMemory, Kind, Media
 from gsiqa.media.opener import Opener
 from gsiqa.media.sources import kind_of
+from gsiqa.runtime.hardware import freed_memory_kept
 from gsiqa.splat.paths import is_splat
-lazy from gsiqa.scoring import splat_rows
+lazy from gsiqa.scoring import splat_rows  # It is built on scorers, and serves their calls.
 
 type Scores = dict[str, float]
 """`score`, and any parts of it."""
@@ -105,6 +106,7 @@ class Scorer(ABC):
         """
         return self.parts(media, reference, video=video)["score"]
 
+    @freed_memory_kept()
     def batch(self, media: Any, reference: Any = None) -> Float[np.ndarray, " batch"]:
         """A score for each of several pictures or videos.
 
@@ -120,6 +122,7 @@ class Scorer(ABC):
         found = self.score(list(filter(None, stimuli))) if all(stimuli) else self._each(pairs)
         return np.array([scores["score"] for scores in found])
 
+    @freed_memory_kept()
     def parts(self, media: Any, reference: Any = None, *, video: bool = False) -> Scores:
         """`score`, and what it is made of, such as a network's branches. Takes a call's input."""
         if stimulus := self._stimulus(media, reference):

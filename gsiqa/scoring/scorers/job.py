@@ -12,6 +12,7 @@ from gsiqa.errors import GsiqaError, listing
 from gsiqa.manifest import Stimulus
 from gsiqa.media.extent import extent_of
 from gsiqa.media.sources import kind_of
+from gsiqa.runtime.hardware import freed_memory_kept
 from gsiqa.runtime.progress import progress, say
 from gsiqa.scoring.scorers.base import Outcome, Scorer
 from gsiqa.scoring.scorers.kept import KeptScores
@@ -54,6 +55,7 @@ def check_fit(scorers: Sequence[Scorer], stimuli: Sequence[Stimulus]) -> None:
         raise GsiqaError(listing("Renders differ from their references in size or length", unlike))
 
 
+@freed_memory_kept()
 def run_job(
     scorers: Sequence[Scorer],
     stimuli: Sequence[Stimulus],

@@ -50,7 +50,7 @@ class LearnedScorer(Scorer):
         own = (type(part).__module__.startswith("gsiqa.") for part in (self.network, self.sampler))
         self.lasting = all(own)
         self.identity = digest(fingerprint(checkpoint.path), resolved(self.precision, self.device))
-        self._fast_network = for_scoring(self.network)
+        self._fast_network = for_scoring(self.network, self.precision)
         self.opener = opener or Opener(self.card.preparation)
         extractor = Extractor.of(self.network, self.sampler, self.precision)
         self._source = ViewSource(
