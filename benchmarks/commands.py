@@ -27,20 +27,24 @@ LINES = [
     ("--help", "gsiqa --help", "sys"),
     ("list", "gsiqa list", "pandas"),
     ("levels", "gsiqa levels", "pandas"),
+    ("train, first line", "gsiqa-train model=maniqa", "hydra"),
     ("train, empty cache", f"{TRAIN} output_dir=out/cold", "pytorch_lightning study"),
     ("train, warm cache", f"{TRAIN} output_dir=out/run seed=1", "pytorch_lightning"),
     ("eval, checkpoint", "gsiqa-eval checkpoint=out/run/best.ckpt output_dir=out/a", "timm"),
     ("eval, psnr and ssim", f"{EVAL} scorers=[psnr,ssim] output_dir=out/b", "torch study"),
     ("summarize", "gsiqa summarize out/cold out/run", "pandas"),
     ("score, psnr and ssim", "gsiqa score renders --scorer psnr --scorer ssim", "torch renders"),
+    ("score, default", "gsiqa score renders", "timm renders"),
     ("score, checkpoint", "gsiqa score renders --scorer out/run/best.ckpt", "timm renders"),
-    ("score, maps", "gsiqa score tenth --scorer out/run/best.ckpt --maps out/m", "timm tenth"),
+    ("score, maps", "gsiqa score tenth --maps out/m", "timm tenth"),
     ("score, dists", "gsiqa score tenth --scorer dists", "torch tenth"),
     (
         "score, video",
         "gsiqa score video.mp4 --reference video.mp4 --scorer psnr",
         "torch video.mp4 video.mp4",
     ),
+    ("score, tree", "gsiqa score tree --scorer psnr --scorer ssim --out out/t.csv", "torch tree"),
+    ("table", "gsiqa table out/t.csv --against method0 --out out/t.tex", "pandas"),
     ("correlate", "gsiqa correlate scores.csv", "pandas scores.csv"),
     ("compare", "gsiqa compare scores.csv", "pandas scores.csv"),
     ("fuse", "gsiqa fuse scores.csv", "pandas scores.csv"),
@@ -54,7 +58,7 @@ LINES = [
     ("render", "gsiqa render splat.ply --cameras ten.json --out out/r", "numba splat.ply"),
     ("compress", "gsiqa compress tenth.ply --frames 2 --out out/s", "numba tenth.ply"),
     ("join", "gsiqa join out/s tenth.ply --scene tenth --method m --level 1", "numba tenth.ply"),
-    ("score, splat", "gsiqa score tenth.ply --reference tenth.ply --scorer psnr", "torch"),
+    ("score, splat", "gsiqa score tenth.spz --reference tenth.ply", "timm tenth.ply"),
     ("shrink", "gsiqa shrink tenth.ply --min psnr=35 --size 128 --out out/t.spz", "torch"),
     (
         "gsiqa.load",
@@ -79,7 +83,7 @@ LINES = [
 def measure() -> Iterator[dict[str, object]]:
     for size in filter(re.compile(os.environ.get("BENCH_SIZE", "")).search, SIZES):
         folder = cache_root() / "bench" / size
-        if not (folder / "tenth.ply").exists():
+        if not (folder / "tenth.spz").exists():
             shutil.rmtree(folder, ignore_errors=True)
             write_all(folder, SIZES[size])
         shutil.rmtree(folder / "out", ignore_errors=True)

@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import av
@@ -14,7 +15,7 @@ from benchmarks.study import cloud
 from gsiqa.media.encode import write_x265
 from gsiqa.splat.camera import Camera
 from gsiqa.splat.camera_json import write_cameras
-from gsiqa.splat.files import write_ply
+from gsiqa.splat.files import write_ply, write_splat
 
 
 @dataclass(frozen=True)
@@ -36,28 +37,42 @@ SIZES = {
 
 def write_all(folder: Path, sizes: Sizes) -> None:
     picture = np.asarray(Image.open(sample_file("image")).convert("RGB"))
-    _renders(folder / "renders", picture, sizes.renders)
-    _renders(folder / "tenth", picture, -(-sizes.renders // 10))
+    write_renders(folder / "renders", picture, sizes.renders)
+    write_renders(folder / "tenth", picture, -(-sizes.renders // 10))
+    _tree(folder / "tree", picture, sizes.scenes)
     _video(folder / "video.mp4", picture, sizes.frames)
     _stimuli(folder / "study", picture, sizes)
     _scores_and_votes(folder, sizes)
     _cameras(folder / "cameras.json", sizes.cameras)
     _cameras(folder / "ten.json", 10)
     write_ply(folder / "splat.ply", cloud(sizes.gaussians))
-    write_ply(folder / "tenth.ply", cloud(sizes.gaussians // 10))
+    write_ply(folder / "tenth.ply", tenth := cloud(sizes.gaussians // 10))
+    write_splat(folder / "tenth.spz", tenth)
 
 
 def _spoilt(pixels: np.ndarray, step: int) -> Image.Image:
     return Image.fromarray(pixels // step * step)
 
 
-def _renders(folder: Path, picture: np.ndarray, count: int) -> None:
+def write_renders(
+    folder: Path, picture: np.ndarray, count: int, size: tuple[int, int] = (1237, 822)
+) -> None:
     """As 3DGS leaves them: each render has a reference of its own."""
     for name, step in (("gt", 1), ("renders", 3)):
         (folder / name).mkdir(parents=True)
         for number in range(count):
-            view = picture[number % 200 :, number:][:822, :1237]
+            view = picture[number % 200 :, number:][: size[1], : size[0]]
             _spoilt(view, step).save(folder / name / f"{number:05}.png", compress_level=1)
+
+
+def _tree(folder: Path, picture: np.ndarray, scenes: int) -> None:
+    """Small pictures, so that finding the runs and making the table are what is timed."""
+    for method, scene in product(range(4), range(scenes)):
+        run = folder / f"method{method}" / f"scene{scene}" / "test" / "ours_30000"
+        view = picture[5 * scene :, 9 * scene :][:48, :64]
+        for name, step in (("gt", 1), ("renders", method + 2)):
+            (run / name).mkdir(parents=True)
+            _spoilt(view, step).save(run / name / "00000.png")
 
 
 def _video(path: Path, picture: np.ndarray, frames: int) -> None:

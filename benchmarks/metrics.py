@@ -1,5 +1,6 @@
-"""The full-reference metrics, 20 renders to a reference, against piq and torchmetrics."""
+"""The full-reference metrics and losses, against piq and torchmetrics."""
 
+import copy
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -8,74 +9,118 @@ from unittest import mock
 
 import numpy as np
 import piq
+import timm
 import torch
 import torchvision
 from PIL import Image
+from torch import Tensor
 from torchmetrics.functional import image as torchmetrics
 from torchmetrics.functional.image import dists, lpips
 from torchvision.transforms.functional import rgb_to_grayscale, to_tensor
 
 import gsiqa
+from benchmarks.inputs import write_renders
 from benchmarks.media import sample_file
 from benchmarks.timing import Span, best_of
 from gsiqa.runtime.hardware import default_device, keep_freed_memory
 
-RENDERS = 20
+SIZES = {(400, 300): 8, (1237, 822): 3}
+"""With the number of pairs on a CPU. A GPU takes ten times as many."""
+LOSS_SIZE = (640, 360)
+
+type Row = dict[str, object]
+type Peers = dict[str, list[Callable[..., Tensor]]]
 
 
-def measure() -> Iterator[dict[str, object]]:
+def measure() -> Iterator[Row]:
     """Milliseconds a render, under random weights. Only gsiqa's include reading the files."""
     keep_freed_memory()
+    peers, image = _peers(), sample_file("image")
     with TemporaryDirectory() as name:
-        folder, reference = Path(name), sample_file("image")
-        _write_inputs(folder, reference)
-        files = folder / "renders" / "0.png", reference
-        pair = [to_tensor(Image.open(f).convert("RGB"))[None].to(default_device()) for f in files]
+        _write_weights(weights := Path(name, "weights"))
+        for size, count in SIZES.items():
+            folder = Path(name, "×".join(map(str, size)))
+            count *= 1 if default_device().type == "cpu" else 10
+            write_renders(folder, np.asarray(Image.open(image).convert("RGB")), count, size)
+            yield from _scores(folder, count, weights, peers)
+        yield from _losses(_pair(folder), weights, peers)
+
+
+def _scores(folder: Path, count: int, weights: Path, peers: Peers) -> Iterator[Row]:
+    """Each render has its own reference, as in a 3DGS test set."""
+    pair = _pair(folder)
+    for name in (*peers, "vif", "vmaf", "splatqa"):
+        scorer = gsiqa.load(name, weights=weights)
+        scorer(*(each[0] for each in pair))
         with torch.no_grad():
-            # The peers share nothing between pairs, so one pair gives their time.
-            theirs = {
-                metric: min(best_of(2, partial(peer, *pair)) for peer in peers)
-                for metric, peers in _peers().items()
-            }
-        for names in [*([name] for name in (*theirs, "vif", "vmaf")), list(theirs)]:
-            scorers = [gsiqa.load(name, weights=folder) for name in names]
-            scorers[0](*files)
-            span = Span()
-            gsiqa.score(folder / "renders", scorers, reference)
-            ours = span.stop().seconds / RENDERS
-            peer = sum(theirs.get(name, np.nan) for name in names)
-            title = names[0] if len(names) == 1 else "all that have a peer"
-            times = {"gsiqa": 1000 * ours, "fastest peer": 1000 * peer}
-            yield {"metric": title, **times, "ratio": peer / ours, "GPU busy": span.busy}
+            runs = 1 if pair[0].is_cpu and pair[0].numel() > 1e6 else 3
+            times = [best_of(runs, partial(peer, *pair)) for peer in peers.get(name, ())]
+        span = Span()
+        gsiqa.score(folder, [scorer])
+        row = _row(name, folder.name, span.stop().seconds / count, times)
+        yield row | {"GPU busy": span.busy}
 
 
-def _write_inputs(folder: Path, reference: Path) -> None:
+def _losses(pair: list[Tensor], weights: Path, peers: Peers) -> Iterator[Row]:
+    """Forward and back, towards a target that stays."""
+    render, target = (each[..., : LOSS_SIZE[1], : LOSS_SIZE[0]].clone() for each in pair)
+    render.requires_grad_()
+
+    def seconds(loss: Callable[..., Tensor], runs: int) -> float:
+        return best_of(runs, lambda: loss(render, target).sum().backward())
+
+    for name in ("dists", "lpips_vgg", "splatqa"):
+        ours = seconds(gsiqa.as_loss(gsiqa.load(name, weights=weights)), 4)
+        theirs = [seconds(peer, 2) for peer in peers.get(name, ())[:1]]
+        yield _row(f"{name} as a loss", "×".join(map(str, LOSS_SIZE)), ours, theirs)
+
+
+def _row(work: str, size: str, ours: float, peers: list[float]) -> Row:
+    peer = min(peers, default=np.nan)
+    times = {"gsiqa": 1000 * ours, "fastest peer": 1000 * peer}
+    return {"work": work, "size": size, **times, "ratio": peer / ours}
+
+
+def _pair(folder: Path) -> list[Tensor]:
+    pictures = (Image.open(folder / side / "00000.png") for side in ("renders", "gt"))
+    return [to_tensor(each)[None].to(default_device()) for each in pictures]
+
+
+def _write_weights(folder: Path) -> None:
+    folder.mkdir()
     for name, file in (("vgg16", "vgg16.tv_in1k.pth"), ("alexnet", "alexnet.pth")):
         features = torchvision.models.get_model(name).features
         torch.save(features.state_dict(prefix="features."), folder / file)
-    (folder / "renders").mkdir()
-    pixels = np.asarray(Image.open(reference).convert("RGB"))
-    for number in range(RENDERS):
-        noisy = pixels + np.random.default_rng(number).normal(0, 2, pixels.shape)
-        render = Image.fromarray(noisy.clip(0, 255).astype(np.uint8))
-        render.save(folder / "renders" / f"{number}.png", compress_level=1)
+    mobile = "mobilenetv3_large_100.ra_in1k"
+    torch.save(timm.create_model(mobile).state_dict(), folder / f"{mobile}.pth")
 
 
-def _peers() -> dict[str, list[Callable[..., object]]]:
-    def on_luma(metric: Callable[..., object], **options: object) -> Callable[..., object]:
+def _peers() -> Peers:
+    """piq's come first."""
+
+    def on_luma(metric: Callable[..., Tensor], **options: object) -> Callable[..., Tensor]:
         return lambda *pair: metric(*map(rgb_to_grayscale, pair), data_range=1.0, **options)
 
-    device = default_device()
+    def piqs(metric: type[piq.ContentLoss], learned: object) -> Callable[..., Tensor]:
+        with mock.patch.object(torch.hub, "load_state_dict_from_url", return_value=learned):
+            # Its DISTS would shrink the pictures first.
+            return partial(piq.ContentLoss.forward, metric().to(device))
+
+    device, vgg = default_device(), torchvision.models.vgg16()
+    channels = [torch.rand(1, width, 1, 1) for width in (64, 128, 256, 512, 512)]
     with (
-        mock.patch.object(dists, "vgg16", lambda **_: torchvision.models.vgg16()),
+        mock.patch.object(dists, "vgg16", return_value=vgg),
+        mock.patch.object(piq.perceptual, "vgg16", lambda **_: copy.deepcopy(vgg)),
         # torchmetrics ships its weights in a format that torch no longer loads by default.
         mock.patch.object(torch, "load", partial(torch.load, weights_only=False)),
     ):
-        networks: dict[str, list[Callable[..., object]]] = {
-            f"lpips_{net}": [lpips._NoTrainLpips(net=net, pnet_rand=True).to(device)]
-            for net in ("alex", "vgg")
+        alex, on_vgg = (lpips._NoTrainLpips(net=n, pnet_rand=True) for n in ("alex", "vgg"))
+        of_dists = dict.fromkeys(("alpha", "beta"), torch.rand(1, 1475, 1, 1))
+        networks: Peers = {
+            "lpips_alex": [alex.to(device)],
+            "lpips_vgg": [piqs(piq.LPIPS, channels), on_vgg.to(device)],
+            "dists": [piqs(piq.DISTS, of_dists), dists.DISTSNetwork().to(device)],
         }
-        networks["dists"] = [dists.DISTSNetwork().to(device)]
     return {
         "psnr": [piq.psnr, partial(torchmetrics.peak_signal_noise_ratio, data_range=1.0)],
         "ssim": [
