@@ -1,6 +1,7 @@
 """For scoring: work out once whatever depends on the weights alone."""
 
 import copy
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -16,7 +17,7 @@ def for_scoring(network: nn.Module, precision: Precision = "32-true") -> nn.Modu
     A module's `autocast_parts` names the children that never run outside autocast. Their weights
     are rounded here as it would round them at every call, so the copy needs that `precision`.
     """
-    if not _foldable(network) and not _autocast_layers(network):
+    if next(_foldable(network), None) is None and not _autocast_layers(network):
         return network
     network = copy.deepcopy(network).eval().requires_grad_(False)
     for module in _foldable(network):
@@ -38,8 +39,9 @@ def fold_norm(parent: nn.Module | None, conv_name: str, norm_name: str) -> None:
         setattr(parent, norm_name, nn.Identity())
 
 
-def _foldable(network: nn.Module) -> list[Any]:
-    return [module for module in network.modules() if callable(getattr(module, "fold", None))]
+def _foldable(network: nn.Module) -> Iterator[Any]:
+    """One by one, since folding a module may replace its children."""
+    return (module for module in network.modules() if callable(getattr(module, "fold", None)))
 
 
 def _autocast_layers(network: nn.Module) -> list[nn.Linear | nn.Conv2d | nn.Conv3d]:

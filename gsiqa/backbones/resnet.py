@@ -10,6 +10,7 @@ from torch import Tensor
 from gsiqa.backbones.base import TimmBackbone
 from gsiqa.backbones.folding import fold_norm
 from gsiqa.backbones.pieces import in_pieces
+from gsiqa.backbones.winograd import use_winograd
 from gsiqa.errors import GsiqaError
 
 PIXELS_A_THREAD = tuple(crops * 224**2 for crops in (1, 1, 2, 8, 32))
@@ -24,6 +25,7 @@ class ResNetStages(TimmBackbone):
         stages: list[Any] = self.model.feature_info
         self.stem_width, *self.widths = (int(info["num_chs"]) for info in stages)
         self.to(memory_format=torch.channels_last)
+        use_winograd(self)
 
     def forward(
         self, images: Float[Tensor, "batch 3 height width"], with_stem: bool = False

@@ -9,6 +9,7 @@ from gsiqa.backbones.folding import fold_norm
 from gsiqa.backbones.state import take_weights, unwrapped
 from gsiqa.backbones.vgg import convolution_block
 from gsiqa.backbones.weights import WeightStore, read_tensors
+from gsiqa.backbones.winograd import use_winograd
 
 NAME = "scnn"
 URL = (
@@ -28,6 +29,7 @@ class Scnn(Backbone):
         for inputs, outputs, stride in zip((3, *WIDTHS), WIDTHS, STRIDES, strict=False):
             self.features.extend(convolution_block(inputs, outputs, norm=True, stride=stride))
         self.to(memory_format=torch.channels_last)
+        use_winograd(self)
 
     def forward(self, images: Float[Tensor, "batch 3 h w"]) -> Float[Tensor, "batch width y x"]:
         return self.features(images.contiguous(memory_format=torch.channels_last))

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from gsiqa.backbones.base import Backbone
 from gsiqa.backbones.state import take_weights
 from gsiqa.backbones.weights import WeightStore, read_tensors
+from gsiqa.backbones.winograd import use_winograd
 from gsiqa.errors import GsiqaError, unknown
 
 WIDTHS = (64, 128, 256, 512, 512)
@@ -37,6 +38,7 @@ class VggFeatures(Backbone):
             layers.extend(convolution_block(inputs, outputs, norm="_bn" in name))
         self.model = nn.ModuleDict({"features": layers})
         self.to(memory_format=torch.channels_last)
+        use_winograd(self)
 
     def forward(self, images: Float[Tensor, "batch 3 h w"]) -> Float[Tensor, "batch width y x"]:
         return self.model["features"](images.contiguous(memory_format=torch.channels_last))

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 
 import torch
 
+from gsiqa.backbones.winograd import TILE
 from gsiqa.scoring.metrics.layers import Features, Windowed
-from gsiqa.scoring.metrics.winograd import TILE
 
 VALUES_IN_A_BAND = {"cpu": 2**21, "other": 2**27}
 

@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from gsiqa.scoring.metrics import winograd
+from gsiqa.backbones import winograd
 from gsiqa.scoring.metrics.base import constant
 from gsiqa.scoring.metrics.bfloat16 import rounded_kernels
 
@@ -42,7 +42,7 @@ class Convolution(Windowed):
     def forward(self, values: Features, padding: int) -> Features:
         if winograd.pays(values, self.weight):
             kernels = partial(self._as, winograd.kernels)
-            return winograd.Winograd.apply(values, kernels, self.bias, padding).relu()
+            return winograd.Winograd.apply(values, None, self.bias, kernels, padding).relu_()
         weight = self._as(rounded_kernels) if values.dtype == torch.bfloat16 else self.weight
         bias, sides = self.bias.to(values.dtype), (padding, self.padding)
         maps = F.conv2d(values.movedim(3, 1), weight, bias, self.stride, sides)
