@@ -5,8 +5,11 @@ import pytest
 from scipy.spatial import Delaunay
 
 from gsiqa.splat.camera import Camera
+from gsiqa.splat.camera_files import read_cameras
+from gsiqa.splat.camera_json import write_cameras
 from gsiqa.study.viewpoints.choose import choose
 from gsiqa.study.viewpoints.criteria import criteria
+from gsiqa.study.viewpoints.lists import read_views
 from tests.splats import rig
 
 
@@ -70,3 +73,10 @@ def test_few_cameras_in_one_place_are_all_that_can_be_chosen(count):
     table = choose(cameras, ["IMG_001"])
     assert table["name"].is_unique and len(table) == min(count, 11)
     assert table["score"].dropna().tolist() == [0] * (count > 1)
+
+
+def test_a_list_of_views_may_spell_their_kinds_as_a_label_table_does(tmp_path):
+    write_cameras(tmp_path / "cameras.json", rig(4))
+    (tmp_path / "views.csv").write_text("name,view\nIMG_000,Training\nIMG_001,test.\nIMG_002,\n")
+    views = read_views(tmp_path / "views.csv", read_cameras(tmp_path / "cameras.json"))
+    assert views["view"].tolist() == ["train", "novel", ""]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from gsiqa.datasets.columns import one_spelling
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.io.file_names import FileNames, plain_name
 from gsiqa.io.tables.names import simplified
@@ -28,7 +29,7 @@ def read_views(path: Path, cameras: CameraSet) -> pd.DataFrame:
         names = pd.concat([pd.Series(cells.columns, [first_row]), cells.iloc[:, 0]])
     else:
         raise GsiqaError(f"{path} has no name column among: {', '.join(cells)}.")
-    views = cells[headers["view"]].str.casefold() if "view" in headers else ""
+    views = one_spelling("view", cells[headers["view"]]) if "view" in headers else ""
     table = pd.DataFrame({"name": _resolved(path, names, cameras), "view": views})
     return table.drop_duplicates("name")
 
