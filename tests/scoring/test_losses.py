@@ -5,9 +5,11 @@ import torch
 
 import gsiqa
 from gsiqa import registry
+from gsiqa.backbones import resizing
 from gsiqa.catalogue import METRICS
 from gsiqa.runs.config import compose_recipe, model_names
 from tests import commands
+from tests.meta_device import as_on_a_gpu
 from tests.scoring.pictures import damaged, scene, tensor
 
 LOSSES = [name for name in METRICS if name not in ("vmaf", "brisque", "clipiqa")]
@@ -95,3 +97,23 @@ def test_the_example_improves_an_image():
     before = damaged(clean, 4)
     after = example["improve"](tensor(before), tensor(clean), "ssim_3dgs", steps=40)
     assert gsiqa.load("psnr")(after, clean) > gsiqa.load("psnr")(before, clean) + 6
+
+
+@pytest.mark.parametrize("name", ["splatqa", "dists_256", "lpips_vgg", "ssim_3dgs"])
+def test_after_its_first_call_a_loss_never_waits_for_the_device(metric, name):
+    loss, target = gsiqa.as_loss(metric(name)), tensor(scene()[:40, :48])
+    loss(target, target)
+    target = torch.empty(1, 3, 300, 400, device="meta")
+    render, kept = torch.empty_like(target).requires_grad_(), []
+    for step in range(4):
+        with as_on_a_gpu(strict=step > 0):
+            loss(render, target.mul_(1) if step == 3 else target).backward()
+        kept.append(loss._last)
+    assert kept[0] is kept[1] is kept[2] is not kept[3]
+
+
+@pytest.mark.parametrize("mode", ["bilinear", "bicubic"])
+def test_a_gpus_way_to_resize_gives_torchs_values(mode):
+    images = tensor(scene())
+    expected = torch.nn.functional.interpolate(images, (50, 301), mode=mode, antialias=True)
+    torch.testing.assert_close(resizing.by_products(images, (50, 301), mode), expected)

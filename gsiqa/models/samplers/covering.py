@@ -2,7 +2,6 @@
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor
 
@@ -25,11 +24,6 @@ def at_least(image: Image, size: int) -> Image:
             mirror = np.pad(np.arange(image.shape[axis]), halves(lack), "symmetric")
             image = image.index_select(axis, torch.from_numpy(mirror).to(image.device))
     return image
-
-
-def resized(image: Image, size: tuple[int, int], mode: str = "bilinear") -> Image:
-    same = size == image.shape[-2:]
-    return image if same else F.interpolate(image, size, mode=mode, antialias=True)
 
 
 def halves(lack: int) -> tuple[int, int]:

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import PositiveInt
 from torch import Tensor
 
+from gsiqa.backbones import resizing
 from gsiqa.media.base import Frame, Kind, Media
 from gsiqa.models.samplers import covering
 from gsiqa.models.samplers.base import Rgb, Rng, Sampler, Views
@@ -40,7 +41,7 @@ class CropSets(Sampler):
 
     def cover(self, image: Tensor) -> dict[str, Tensor]:
         sides = image.shape[-2:]
-        image = covering.resized(image, short_sided(sides, min(self.largest_short_side, *sides)))
+        image = resizing.resized(image, short_sided(sides, min(self.largest_short_side, *sides)))
         return {"crop_sets": covering.tiles(image, self.size).movedim(1, 0)[None]}
 
     def _crops(self, image: Frame, corners: np.ndarray, rng: Rng) -> np.ndarray:

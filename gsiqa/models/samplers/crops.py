@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import PositiveInt
 from torch import Tensor
 
+from gsiqa.backbones import resizing
 from gsiqa.media.base import Frame, Kind, Media
 from gsiqa.models.samplers import covering
 from gsiqa.models.samplers.base import Rng, Sampler, Views
@@ -42,7 +43,7 @@ class Crops(Sampler):
 
     def cover(self, image: Tensor) -> dict[str, Tensor]:
         if self.short_side:
-            image = covering.resized(image, short_sided(image.shape[-2:], self.short_side))
+            image = resizing.resized(image, short_sided(image.shape[-2:], self.short_side))
         if self.eval_crops == "whole":
             return {"crops": covering.at_least(image, SMALLEST_WHOLE)}
         return {"crops": covering.tiles(image, self.size)}

@@ -13,6 +13,7 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor
 
+from gsiqa.backbones.resizing import resized
 from gsiqa.backbones.weights import WeightStore
 from gsiqa.runtime.hardware import Precision
 from gsiqa.scoring.metrics.base import Grid, Metric, Picture, Scores, rounded
@@ -132,6 +133,6 @@ class Dists256(Dists):
 
 def _shrunk(picture: Picture) -> Picture:
     sides = picture.rgb.shape[-2:]
-    size = [256 * side // min(sides) for side in sides]
-    shrunk = F.interpolate(picture.rgb, size, mode="bilinear", antialias=True)
+    height, width = (256 * side // min(sides) for side in sides)
+    shrunk = resized(picture.rgb, (height, width))
     return Picture(rounded(shrunk * 255) / 255, picture.room)

@@ -9,10 +9,10 @@ from jaxtyping import Float
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
+from gsiqa.backbones.resizing import resized
 from gsiqa.errors import GsiqaError
 from gsiqa.models.inference import in_chunks
 from gsiqa.models.samplers.base import Sampler
-from gsiqa.models.samplers.covering import resized
 from gsiqa.scoring.metrics.base import Metric, Picture
 from gsiqa.scoring.scorers.base import Scorer
 from gsiqa.scoring.scorers.learned import LearnedScorer
@@ -43,6 +43,7 @@ class ScorerLoss(nn.Module):
         self.info = scorer.info
         # A copy, since it may move to another device while the scorer stays in use.
         self.frozen: Any = copy.deepcopy(frozen).eval().requires_grad_(False)
+        self._looked = False
 
     def train(self, mode: bool = True) -> ScorerLoss:
         return self
@@ -54,8 +55,14 @@ class ScorerLoss(nn.Module):
             if reference.shape[1:] != render.shape[1:] or len(reference) not in (1, len(render)):
                 shapes = f"{tuple(render.shape)} and {tuple(reference.shape)}"
                 raise GsiqaError(f"The render and its reference have the shapes {shapes}.")
+        reference = reference if self.info.needs_reference else None
+        # Looking waits for a GPU, and a wrong scale shows in the first call.
+        if render.is_cpu or not self._looked:
+            _check_range(render, "render")
+            _check_range(reference, "reference")
+            self._looked = True
         self.frozen.to(render.device)
-        return self.each(render, reference if self.info.needs_reference else None).mean()
+        return self.each(render, reference).mean()
 
     def each(self, render: Images, reference: Images | None) -> Float[Tensor, " batch"]:
         raise NotImplementedError
@@ -67,6 +74,7 @@ class MetricLoss(ScorerLoss):
     def __init__(self, scorer: MetricScorer) -> None:
         super().__init__(scorer, scorer.metric)
         self._last: Picture | None = None
+        self._given: tuple[Tensor, int] | None = None
 
     def each(self, render: Images, reference: Images | None) -> Float[Tensor, " batch"]:
         other = None if reference is None else self._target(reference)
@@ -74,17 +82,31 @@ class MetricLoss(ScorerLoss):
         # Looking waits for the device, so only the metrics that can be undefined are looked at.
         if self.frozen.undefined != Metric.undefined and not scores.isfinite().all():
             raise GsiqaError(f"{self.info.name} is not defined for {self.frozen.undefined}.")
+        if other and other is self._last and not render.is_cpu:
+            # A change through `.data` leaves no trace, and must not pass in silence.
+            scores = scores.where((other.rgb == reference).all(), math.nan)
         return self.frozen.perfect - scores if self.info.higher_is_better else scores
 
     def _target(self, reference: Images) -> Picture:
         """One that comes twice in a row keeps its features. One that changes holds no memory."""
-        if reference.requires_grad or not torch.is_grad_enabled():
+        if reference.requires_grad or reference.is_inference() or not torch.is_grad_enabled():
             return Picture(reference)
-        last = self._last
-        if last and last.rgb.device == reference.device and torch.equal(last.rgb, reference):
-            return last
+        if self._last and self._is_again(reference):
+            return self._last
         self._last = Picture(reference.clone(), room=math.inf)
+        self._given = reference, reference._version
         return Picture(reference)
+
+    def _is_again(self, reference: Images) -> bool:
+        """Comparing values would wait for a GPU, so there it must be the same, unchanged memory."""
+        assert self._last and self._given
+        given, version = self._given
+        if given.device != reference.device:
+            return False
+        if reference.is_cpu:
+            return torch.equal(self._last.rgb, reference)
+        places = [(each.data_ptr(), each.shape, each.stride()) for each in (given, reference)]
+        return places[0] == places[1] and version == reference._version
 
 
 class NetworkLoss(ScorerLoss):
@@ -126,10 +148,15 @@ def _checked(images: object, role: str) -> Images:
     if images.ndim not in (3, 4) or images.shape[-3] != 3 or not images.numel():
         shape = tuple(images.shape)
         raise GsiqaError(f"The {role}'s shape is {shape}, and not ([batch,] 3, height, width).")
+    return images.float().reshape(-1, *images.shape[-3:])
+
+
+def _check_range(images: Tensor | None, role: str) -> None:
+    if images is None:
+        return
     low, high = torch.stack(images.detach().aminmax()).tolist()
     if not 0 <= low <= high <= 1:
         raise GsiqaError(
             f"The {role} must be from 0 to 1, and is from {low:g} to {high:g}. "
             "For a rasteriser's output, pass .clamp(0, 1)."
         )
-    return images.float().reshape(-1, *images.shape[-3:])

@@ -60,9 +60,16 @@ def _between(own: Stage, other: Stage) -> tuple[Tensor, Tensor]:
         "information": _overall((held - kept).relu()) / (_overall(held) + 0.1),
     }
     both = torch.stack([structure.mean(1), texture.mean(1)], dim=1)
-    cells = F.adaptive_avg_pool2d(both, own.cells)
+    cells = _in_cells(both, own.cells[0])
     worst = torch.linalg.vector_norm(cells, 4, dim=(2, 3)) / cells[0, 0].numel() ** 0.25
     return torch.cat([*(kinds[name].mean((2, 3)) for name in KINDS), worst], dim=1), cells[:, :1]
+
+
+def _in_cells(windows: Tensor, rows: int) -> Tensor:
+    """The deepest stage has fewer windows than there are cells."""
+    if windows.shape[2] < rows:
+        return F.interpolate(windows, scale_factor=rows // windows.shape[2])
+    return F.avg_pool2d(windows, windows.shape[2] // rows)
 
 
 def _overall(windows: Tensor) -> Tensor:

@@ -9,6 +9,7 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from gsiqa.backbones.mobilenet import MobileStages
+from gsiqa.backbones.resizing import resized
 
 type Images = Float[Tensor, "batch 3 height width"]
 """Normalised by ImageNet's means and deviations."""
@@ -51,20 +52,19 @@ class Pyramid(nn.Module):
             mean, square = maps.mean((2, 3), keepdim=True), F.avg_pool2d(maps.square(), window)
             return Stage(maps, mean, square, window, faint, (2 * rows, 2 * columns))
 
-        def resized(pictures: Tensor, block: int) -> Tensor:
-            size = block * rows, block * columns
-            return F.interpolate(pictures, size, mode="bicubic", antialias=True)
+        def scaled(pictures: Tensor, block: int) -> Tensor:
+            return resized(pictures, (block * rows, block * columns), "bicubic")
 
         images = images.contiguous()
         luma = torch.einsum("c,bchw->bhw", self.to_yuv[0], images)[:, None]
-        yield stage(_split(resized(luma, 128))[0])
-        halved = resized(images, 64)
+        yield stage(_split(scaled(luma, 128))[0])
+        halved = scaled(images, 64)
         rest = torch.einsum("oc,bchw->bohw", self.to_yuv, halved).contiguous()
         for _ in BANDS[2:]:
             band, rest = _split(rest)
             yield stage(band)
         yield stage(rest, window=2)
-        stages = self.backbone(resized(halved, 32))
+        stages = self.backbone(scaled(halved, 32))
         for maps, stride in zip(stages, self.backbone.strides, strict=True):
             yield stage(maps, max(1, 16 // stride), FAINT_FEATURE)
 
