@@ -62,7 +62,8 @@ def main(folder: str) -> None:
     judges = {name: gsiqa.load(name) for name in ("psnr", "dists")}
     for place, (damage, scene) in enumerate(zip(DAMAGES, cycle(scenes), strict=False)):
         rng = generator_for("checks", damage)
-        shot = shot_of(scene.content, (512, 512), rng)
+        # Drawn from its Gaussians even where it is a photograph, so that any size can be had.
+        shot = replace(shot_of(scene.content, (512, 512), rng), drawn=None)
         clean, pictures = shot.picture(), [spoilt(shot, damage, each) for each in SEVERITIES]
         scores = scorer.batch(pictures, [clean] * len(pictures))
         row = {

@@ -27,6 +27,7 @@ def test_a_step_down_the_gradient_improves_the_metric(metric, name):
     render = tensor(spoilt).requires_grad_()
     value, score = loss(render, tensor(clean)), metric(name)(spoilt, clean)
     expected = metric(name).metric.perfect - score if METRICS[name].higher_is_better else score
+    expected += abs(spoilt - clean.astype(float)).mean() * (name == "splatqa")
     assert value.item() == pytest.approx(expected, rel=1e-3)
     value.backward()
     assert (render.grad[..., 8:-8, 8:-8] != 0).float().mean() > 0.9

@@ -44,6 +44,8 @@ class Metric(nn.Module):
     """What a score that is not finite says about the input."""
     perfect: ClassVar[float | None] = None
     """The score of a flawless render. None if the metric has no gradient to serve as a loss."""
+    pixel_weight: ClassVar[float] = 0
+    """Of the mean absolute error that its loss adds, where its own gradient does not suffice."""
     glaring: ClassVar[float | None] = None
     """A score that glaring damage gets, which sets a map's colours. None if there is no map."""
     margin: ClassVar[int] = 0

@@ -19,6 +19,8 @@ BEST = 10.0
 
 class SplatQaMetric(Metric):
     perfect, glaring = BEST, 3.0
+    # Its network sees a shrunken picture. Descent on that alone leaves noise in the fine detail.
+    pixel_weight = 255
 
     def __init__(self, weights: WeightStore) -> None:
         super().__init__()

@@ -85,7 +85,10 @@ class MetricLoss(ScorerLoss):
         if other and other is self._last and not render.is_cpu:
             # A change through `.data` leaves no trace, and must not pass in silence.
             scores = scores.where((other.rgb == reference).all(), math.nan)
-        return self.frozen.perfect - scores if self.info.higher_is_better else scores
+        losses = self.frozen.perfect - scores if self.info.higher_is_better else scores
+        if reference is not None and (weight := self.frozen.pixel_weight):
+            return losses + weight * (render - reference).abs().mean((1, 2, 3))
+        return losses
 
     def _target(self, reference: Images) -> Picture:
         """One that comes twice in a row keeps its features. One that changes holds no memory."""
