@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from gsiqa import registry
+from gsiqa.backbones.folding import for_scoring
 from gsiqa.errors import GsiqaError
 from gsiqa.media.base import InMemory
 from gsiqa.models import inference
@@ -44,6 +45,8 @@ def test_under_bfloat16_scores_stay_float32_and_near(model):
     exact = inference.forward(network.eval(), sampler, views).score
     with autocast("bf16-mixed", torch.device("cpu")):
         rounded = inference.forward(network, sampler, views).score
+        folded = inference.forward(for_scoring(network, "bf16-mixed"), sampler, views).score
+    torch.testing.assert_close(folded, exact, atol=0.02, rtol=0.02)
     rounded.sum().backward()
     assert rounded.dtype == torch.float32
     torch.testing.assert_close(rounded, exact, atol=0.02, rtol=0.02)

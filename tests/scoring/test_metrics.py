@@ -107,6 +107,22 @@ def test_lpips_and_dists_equal_torchmetrics_on_the_same_backbones(metric, monkey
     assert found == pytest.approx({n: float(v) for n, v in expected.items()}, rel=1e-3)
 
 
+@pytest.mark.parametrize("name", ["dists", "lpips_vgg"])
+def test_bfloat16_stays_within_five_in_the_fourth_digit(weights, name, monkeypatch):
+    def as_the_hardware(maps, weight, bias=None, *options):
+        """Sums in float32. A processor without bfloat16 would take minutes."""
+        used.add(maps.dtype)
+        bias = bias if bias is None else bias.float()
+        return torch.conv2d(maps.float(), weight.float(), bias, *options).to(maps.dtype)
+
+    used, clean = set(), scene(4, 208, 200)
+    exact = gsiqa.load(name, "cpu", "32-true", weights=weights)(damaged(clean), clean)
+    monkeypatch.setattr(torch.nn.functional, "conv2d", as_the_hardware)
+    monkeypatch.setattr(deep_features, "has_bfloat16", lambda _: True)
+    found = gsiqa.load(name, "cpu", weights=weights)(damaged(clean), clean)
+    assert torch.bfloat16 in used and found == pytest.approx(exact, abs=5e-4)
+
+
 def test_dists_256_shrinks_as_pillow_does(metric):
     reference = scene(2, 300, 330)
     pair = damaged(reference, 3), reference

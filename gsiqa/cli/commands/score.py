@@ -64,7 +64,7 @@ def run(
         size: Of a splat's views, in pixels.
         cameras: To see splats through: cameras.json, transforms.json or a COLMAP model.
         device: Such as cpu or cuda:1. Default: the GPU, if there is one.
-        precision: For checkpoints and language models.
+        precision: For checkpoints, language models, LPIPS and DISTS.
         weights: Take the metrics' weights from this folder.
         endpoint: The server for endpoint:MODEL.
     """
