@@ -1,7 +1,9 @@
 """The full-reference metrics and losses, against piq and torchmetrics."""
 
 import copy
+import os
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stderr
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,8 +26,10 @@ from benchmarks.media import sample_file
 from benchmarks.timing import Span, best_of
 from gsiqa.runtime.hardware import default_device, keep_freed_memory
 
-SIZES = {(400, 300): 8, (1237, 822): 3}
+SIZES = {(400, 300): 24, (1237, 822): 8}
 """With the number of pairs on a CPU. A GPU takes ten times as many."""
+PEER_PAIRS = 2
+"""A peer takes one pair after another, so its time for each does not depend on their number."""
 LOSS_SIZE = (640, 360)
 
 type Row = dict[str, object]
@@ -33,7 +37,7 @@ type Peers = dict[str, list[Callable[..., Tensor]]]
 
 
 def measure() -> Iterator[Row]:
-    """Milliseconds a render, under random weights. Only gsiqa's include reading the files."""
+    """Milliseconds a render, from files, under random weights."""
     keep_freed_memory()
     peers, image = _peers(), sample_file("image")
     with TemporaryDirectory() as name:
@@ -48,17 +52,22 @@ def measure() -> Iterator[Row]:
 
 def _scores(folder: Path, count: int, weights: Path, peers: Peers) -> Iterator[Row]:
     """Each render has its own reference, as in a 3DGS test set."""
-    pair = _pair(folder)
     for name in (*peers, "vif", "vmaf", "splatqa"):
         scorer = gsiqa.load(name, weights=weights)
-        scorer(*(each[0] for each in pair))
-        with torch.no_grad():
-            runs = 1 if pair[0].is_cpu and pair[0].numel() > 1e6 else 3
-            times = [best_of(runs, partial(peer, *pair)) for peer in peers.get(name, ())]
-        span = Span()
-        gsiqa.score(folder, [scorer])
-        row = _row(name, folder.name, span.stop().seconds / count, times)
+        scorer(*(each[0] for each in _pair(folder)))
+        times = [best_of(2, partial(_loop, peer, folder)) for peer in peers.get(name, ())]
+        # Scores that an earlier job has kept must not count.
+        with TemporaryDirectory() as cache, mock.patch.dict(os.environ, GSIQA_CACHE=cache):
+            span = Span()
+            with redirect_stderr(None):
+                gsiqa.score(folder, [scorer])
+        row = _row(name, folder.name, span.stop().seconds / count, [t / PEER_PAIRS for t in times])
         yield row | {"GPU busy": span.busy}
+
+
+@torch.no_grad()
+def _loop(peer: Callable[..., Tensor], folder: Path) -> list[float]:
+    return [float(peer(*_pair(folder, number))) for number in range(PEER_PAIRS)]
 
 
 def _losses(pair: list[Tensor], weights: Path, peers: Peers) -> Iterator[Row]:
@@ -81,8 +90,8 @@ def _row(work: str, size: str, ours: float, peers: list[float]) -> Row:
     return {"work": work, "size": size, **times, "ratio": peer / ours}
 
 
-def _pair(folder: Path) -> list[Tensor]:
-    pictures = (Image.open(folder / side / "00000.png") for side in ("renders", "gt"))
+def _pair(folder: Path, number: int = 0) -> list[Tensor]:
+    pictures = (Image.open(folder / side / f"{number:05}.png") for side in ("renders", "gt"))
     return [to_tensor(each)[None].to(default_device()) for each in pictures]
 
 
