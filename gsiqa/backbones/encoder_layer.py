@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from jaxtyping import Bool, Float
 from torch import Tensor, nn
 
+from gsiqa.backbones.attention import attention
 from gsiqa.backbones.state import State
 from gsiqa.errors import GsiqaError
 
@@ -51,14 +52,11 @@ class EncoderLayer(nn.Module):
             tokens.unflatten(2, (self.heads, -1)).transpose(1, 2)
             for tokens in (self.query(marked[:, wanted]), self.key(marked), self.value(normed))
         )
-        attended = F.scaled_dot_product_attention(
-            query,
-            key,
-            value,
-            attn_mask=None if real is None else real[:, None, None],
-            dropout_p=self.dropout.p if self.training else 0.0,
-            is_causal=self.causal,
-        )
+        mask = None if real is None else real[:, None, None]
+        if (dropout := self.dropout.p * self.training) or self.causal:
+            attended = F.scaled_dot_product_attention(query, key, value, mask, dropout, self.causal)
+        else:
+            attended = attention(query, key, value, mask)
         x = x[:, wanted] + self.dropout(self.out(attended.transpose(1, 2).flatten(2)))
         return x + self.dropout(self.fc2(self.dropout(self.activation(self.fc1(self.norm2(x))))))
 

@@ -7,6 +7,7 @@ from jaxtyping import Float
 from timm.models.vision_transformer import VisionTransformer, checkpoint_filter_fn
 from torch import Tensor, nn
 
+from gsiqa.backbones.attention import plain_is_faster
 from gsiqa.backbones.base import TimmBackbone
 from gsiqa.errors import GsiqaError
 
@@ -28,6 +29,8 @@ class VitBlocks(TimmBackbone):
 
     def forward(self, images: Float[Tensor, "batch 3 h w"]) -> Float[Tensor, "batch width tokens"]:
         """The chosen blocks' patch tokens, joined along the channels."""
+        for block in self.model.blocks:
+            block.attn.fused_attn = not plain_is_faster(images)
         outputs = self.model.forward_intermediates(
             images, self.blocks, output_fmt="NLC", intermediates_only=True
         )

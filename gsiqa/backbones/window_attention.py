@@ -7,26 +7,23 @@ differs between windows, those windows are folded into the heads.
 from typing import Any
 
 import torch
-import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor
 
-type Heads = Float[Tensor, "batch heads tokens width"]
-type CompactBias = Float[Tensor, "heads n lags n"]
+from gsiqa.backbones.attention import Heads, attention, heads_at_once
 
-CPU_SCORES_AT_ONCE = 1_000_000
-"""Few enough to stay in the processor's cache between the steps that read them."""
+type CompactBias = Float[Tensor, "heads n lags n"]
 
 
 def attend(query: Heads, key: Heads, value: Heads, bias: CompactBias) -> Heads:
     bias = bias.to(query.dtype)
     if query.device.type == "cpu":
         return _InPieces.apply(query, key, value, bias)
-    return fused(query, key, value, bias)
+    return at_once(query, key, value, bias)
 
 
-def fused(query: Heads, key: Heads, value: Heads, bias: CompactBias) -> Heads:
-    return F.scaled_dot_product_attention(query, key, value, _expanded(bias)[None])
+def at_once(query: Heads, key: Heads, value: Heads, bias: CompactBias) -> Heads:
+    return attention(query, key, value, _expanded(bias)[None])
 
 
 def _lags(bias: CompactBias) -> list[Tensor]:
@@ -40,7 +37,7 @@ def _expanded(bias: CompactBias) -> Float[Tensor, "heads tokens tokens"]:
 
 
 def _pieces(count: int, scores_each: int) -> list[slice]:
-    step = max(1, CPU_SCORES_AT_ONCE // scores_each)
+    step = heads_at_once(scores_each)
     return [slice(start, start + step) for start in range(0, count, step)]
 
 
@@ -52,8 +49,8 @@ class _InPieces(torch.autograd.Function):
     def forward(context: Any, query: Heads, key: Heads, value: Heads, bias: CompactBias) -> Heads:
         out = torch.empty_like(query)
         for heads in _pieces(query.shape[1], query.shape[2] ** 2):
-            out[:, heads] = fused(
-                query[:, heads], key[:, heads], value[:, heads], bias[heads].detach()
+            out[:, heads] = at_once(
+                *(each[:, heads].detach() for each in (query, key, value)), bias[heads].detach()
             )
         context.save_for_backward(query, key, value, bias, out)
         return out

@@ -4,7 +4,7 @@ import torch
 from safetensors.torch import save_file
 from torchvision.models.video import swin3d_t
 
-from gsiqa.backbones import window_attention
+from gsiqa.backbones import attention, window_attention
 from gsiqa.backbones.folding import for_scoring
 from gsiqa.backbones.resnet import ResNetStages, mean_and_deviation
 from gsiqa.backbones.swin_weights import KINETICS
@@ -75,18 +75,32 @@ def test_convnext_v2_and_a_shortened_vit_take_timms_weights(tmp_path):
 
 @pytest.mark.parametrize("at_once", [1, 100, 10**6])
 def test_attention_in_pieces_has_the_gradients_of_the_plain_formula(monkeypatch, at_once):
-    monkeypatch.setattr(window_attention, "CPU_SCORES_AT_ONCE", at_once)
+    monkeypatch.setattr(attention, "CPU_SCORES_AT_ONCE", at_once)
     query, key, value = (seeded.normal(n, (3, 4, 6, 8)).double().requires_grad_() for n in "qkv")
     bias = seeded.normal("bias", (4, 2, 5, 2)).double().requires_grad_()
     time, place = torch.arange(6) // 2, torch.arange(6) % 2
     full = bias[:, place[:, None], time - time[:, None] + 2, place]
     plain = (query @ key.mT / 8**0.5 + full).softmax(-1) @ value
     inputs, weights = (query, key, value, bias), seeded.normal("out", plain.shape)
-    for attend in (window_attention.attend, window_attention.fused):
+    for attend in (window_attention.attend, window_attention.at_once):
         out = attend(*inputs)
         torch.testing.assert_close(out, plain)
         expected = torch.autograd.grad((plain * weights).sum(), inputs, retain_graph=True)
         torch.testing.assert_close(torch.autograd.grad((out * weights).sum(), inputs), expected)
+
+
+@pytest.mark.parametrize("at_once", [1, 100, 300, 10**6])
+@pytest.mark.parametrize("mask", [None, "bias", "keys"])
+def test_plain_attention_is_torchs(monkeypatch, at_once, mask):
+    monkeypatch.setattr(attention, "CPU_SCORES_AT_ONCE", at_once)
+    monkeypatch.setattr(attention, "plain_is_faster", lambda _: True)
+    inputs = [seeded.normal(n, (3, 4, 6, 8)).double().requires_grad_() for n in "qkv"]
+    keys = (torch.arange(6) < torch.tensor([[6], [1], [4]]))[:, None, None]
+    mask = {"bias": seeded.normal("bias", (1, 4, 6, 6)).double(), "keys": keys}.get(mask)
+    ways = attention.attention, torch.nn.functional.scaled_dot_product_attention
+    outputs = [way(*inputs, mask) for way in ways]
+    torch.testing.assert_close(*outputs)
+    torch.testing.assert_close(*(torch.autograd.grad(o.square().sum(), inputs) for o in outputs))
 
 
 def test_checkpointed_gradients_are_the_same_gradients():

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import cast
 
 import torch
-import torch.nn.functional as F
 from jaxtyping import Float
 from timm.models.swin_transformer import SwinTransformerBlock
 from torch import Tensor, nn
 
+from gsiqa.backbones.attention import attention
 from gsiqa.backbones.pieces import in_pieces
 from gsiqa.backbones.state import State, as_linear, renamed
 from gsiqa.backbones.vit import VitBlocks
@@ -113,9 +113,7 @@ class ChannelAttention(nn.Module):
         self, x: Float[Tensor, "batch width tokens"]
     ) -> Float[Tensor, "batch width tokens"]:
         head = x.unsqueeze(1)
-        attended = F.scaled_dot_product_attention(
-            self.query(head), self.key(head), self.value(head)
-        )
+        attended = attention(self.query(head), self.key(head), self.value(head))
         # Transposing and then reshaping back scrambles the result. Published weights depend on it.
         return x + self.dropout(attended.transpose(2, 3).reshape(x.shape))
 
