@@ -7,6 +7,7 @@ from contextlib import redirect_stderr
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from unittest import mock
 
 import numpy as np
@@ -107,7 +108,7 @@ def _write_weights(folder: Path) -> None:
 def _peers() -> Peers:
     """piq's come first."""
 
-    def on_luma(metric: Callable[..., Tensor], **options: object) -> Callable[..., Tensor]:
+    def on_luma(metric: Callable[..., Any], **options: object) -> Callable[..., Tensor]:
         return lambda *pair: metric(*map(rgb_to_grayscale, pair), data_range=1.0, **options)
 
     def piqs(metric: type[piq.ContentLoss], learned: object) -> Callable[..., Tensor]:

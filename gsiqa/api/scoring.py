@@ -17,10 +17,10 @@ from gsiqa.media.base import Preparation
 from gsiqa.media.opener import Opener
 from gsiqa.runtime.hardware import Precision, chosen_device
 from gsiqa.scoring.gate import Bounds, Gate
-from gsiqa.scoring.renders.listed import TableOptions
+from gsiqa.scoring.renders.listed import ListOptions
 from gsiqa.scoring.renders.pattern import PathPattern
 from gsiqa.scoring.renders.selection import Selection
-from gsiqa.scoring.request import Request
+from gsiqa.scoring.request import ScoreRequest
 from gsiqa.scoring.score_table import scored
 from gsiqa.scoring.scorers.base import Scorer
 from gsiqa.scoring.scorers.by_name import Source, load_scorers
@@ -142,7 +142,7 @@ def score(
     tables = [_writable(table_path(path)) for path in _paths(out or ())]
     reports = [path.expanduser() for path in _paths(report or ())]
     pages = [_writable(Document.page_of(path)) for path in reports]
-    request = Request(
+    request = ScoreRequest(
         _paths(paths),
         [scorers] if isinstance(scorers, str | os.PathLike | Scorer) else list(scorers),
         _path(reference),
@@ -151,7 +151,7 @@ def score(
         Gate.of(min, max),
         Selection(iteration, split),
         None if pattern is None else PathPattern.of(pattern),
-        TableOptions(None if root is None else str(root), tuple(dict(column).items()), sheet),
+        ListOptions(None if root is None else str(root), tuple(dict(column).items()), sheet),
         ViewOptions(
             (size, None) if isinstance(size, int) else size, _path(cameras), frames, background
         ),

@@ -49,9 +49,8 @@ class _InPieces(torch.autograd.Function):
     def forward(context: Any, query: Heads, key: Heads, value: Heads, bias: CompactBias) -> Heads:
         out = torch.empty_like(query)
         for heads in _pieces(query.shape[1], query.shape[2] ** 2):
-            out[:, heads] = at_once(
-                *(each[:, heads].detach() for each in (query, key, value)), bias[heads].detach()
-            )
+            some = query[:, heads], key[:, heads], value[:, heads], bias[heads]
+            out[:, heads] = at_once(*(each.detach() for each in some))
         context.save_for_backward(query, key, value, bias, out)
         return out
 

@@ -29,7 +29,8 @@ OF_METHODS = (
 def score_page(found: Scoring) -> Document:
     table, means = found.table, method_means(found.table)
     sets = [_table(found, "Means", set_means(table))] if len(table) > 1 and not found.splats else []
-    tables, shown = [*sets, _rows(found)], [*comparison_figure(found), *worst_views(found)]
+    tables = [*sets, _rows(found)]
+    shown: list[Section] = [*comparison_figure(found), *worst_views(found)]
     sections: list[Section]
     if len(means) > 1:
         methods = _table(found, "Methods", means, OF_METHODS, ranks=True)

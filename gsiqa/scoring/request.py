@@ -15,7 +15,7 @@ from gsiqa.media.stimulus import Stimulus
 from gsiqa.scoring.gate import Gate
 from gsiqa.scoring.renders.columns import told_columns
 from gsiqa.scoring.renders.find import existing, found_renders, named_outright
-from gsiqa.scoring.renders.listed import TableOptions, is_table, listed_in
+from gsiqa.scoring.renders.listed import ListOptions, is_table, listed_in
 from gsiqa.scoring.renders.pattern import PathPattern
 from gsiqa.scoring.renders.run_facts import RunFacts
 from gsiqa.scoring.renders.selection import Selection
@@ -27,7 +27,7 @@ from gsiqa.splat.paths import is_splat, splat_files
 
 
 @dataclass(frozen=True)
-class Request:
+class ScoreRequest:
     paths: Sequence[Path]
     sources: Sequence[Source]
     reference: Path | None
@@ -36,7 +36,7 @@ class Request:
     gate: Gate = field(default_factory=Gate)
     selection: Selection = field(default_factory=Selection)
     pattern: PathPattern | None = None
-    table: TableOptions = field(default_factory=TableOptions)
+    table: ListOptions = field(default_factory=ListOptions)
     views: ViewOptions = field(default_factory=ViewOptions)
     maps: Path | None = None
     for_report: bool = False
@@ -57,7 +57,7 @@ class Rows:
 
 
 @contextmanager
-def rows_of(request: Request) -> Iterator[Rows]:
+def rows_of(request: ScoreRequest) -> Iterator[Rows]:
     """The files of an archive last as long as the context."""
     given = list(dict.fromkeys(map(existing, request.paths)))
     if tables := list(filter(is_table, given)):
@@ -66,7 +66,7 @@ def rows_of(request: Request) -> Iterator[Rows]:
         request.selection.refuse_choice()
         yield _completed(_of_table(tables[0], request), request)
         return
-    if request.table != TableOptions():
+    if request.table != ListOptions():
         raise GsiqaError("--root, --column and --sheet are for a table, and no path is one.")
     with found_renders(given, request.reference, request.video, request.selection) as sets:
         if not any(each.iteration is not None or (each.run and each.view) for each in sets):
@@ -87,7 +87,7 @@ def _of_sets(sets: Sequence[RenderSet], root: Path, pattern: PathPattern | None)
     return Rows(ids, stimuli, [each.fault for each in faulty], columns, facts)
 
 
-def _of_table(path: Path, request: Request) -> Rows:
+def _of_table(path: Path, request: ScoreRequest) -> Rows:
     listed = listed_in(path, request.table)
     reference = request.reference and existing(request.reference)
     if reference and all(stimulus.reference for stimulus in listed.stimuli):
@@ -114,7 +114,7 @@ def with_given(ours: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([ours, given], axis=1)
 
 
-def _completed(rows: Rows, request: Request) -> Rows:
+def _completed(rows: Rows, request: ScoreRequest) -> Rows:
     """With what the runs say of their renders, once it is clear that no output is an input."""
     facts = RunFacts()
     stimuli = list(map(facts.added_to, rows.stimuli))

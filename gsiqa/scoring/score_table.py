@@ -18,7 +18,7 @@ from gsiqa.runtime.progress import progress, say
 from gsiqa.scoring.gate import FILE_FACTS, WORST
 from gsiqa.scoring.map_files import MapFiles
 from gsiqa.scoring.renders.columns import ORDER
-from gsiqa.scoring.request import Request, Rows, rows_of, with_given
+from gsiqa.scoring.request import Rows, ScoreRequest, rows_of, with_given
 from gsiqa.scoring.scorers.base import Scorer
 from gsiqa.scoring.scorers.by_name import load_scorers
 from gsiqa.scoring.scorers.fused import with_maps
@@ -33,7 +33,7 @@ OWN_COLUMNS = ("id", *ORDER, *FILE_FACTS, "set", "view", "error", "causes", "pas
 
 @dataclass(frozen=True)
 class Scoring:
-    request: Request
+    request: ScoreRequest
     rows: Rows
     scorers: Mapping[str, Scorer]
     lead: str
@@ -44,7 +44,7 @@ class Scoring:
 
 
 @contextmanager
-def scored(request: Request) -> Iterator[Scoring]:
+def scored(request: ScoreRequest) -> Iterator[Scoring]:
     """The rows' files can be read as long as the context lasts."""
     files = (Path(s).expanduser() for s in request.sources if isinstance(s, str | os.PathLike))
     protect(files, request.outputs)
@@ -60,7 +60,7 @@ def scored(request: Request) -> Iterator[Scoring]:
         yield Scoring(request, rows, scorers, lead, table, splats)
 
 
-def _scorers(request: Request) -> dict[str, Scorer]:
+def _scorers(request: ScoreRequest) -> dict[str, Scorer]:
     given = request.sources or DEFAULT_SCORERS
     sources = [each for s in given for each in BUNDLES.get(str(s).strip().lower(), [s])]
     scorers = load_scorers(sources, request.settings)
@@ -70,7 +70,7 @@ def _scorers(request: Request) -> dict[str, Scorer]:
     return dict(zip(column_names(scorers, OWN_COLUMNS), scorers, strict=True))
 
 
-def _check(request: Request, rows: Rows, scorers: Mapping[str, Scorer]) -> None:
+def _check(request: ScoreRequest, rows: Rows, scorers: Mapping[str, Scorer]) -> None:
     """All that can be refused before the work."""
     check_fit(list(scorers.values()), rows.stimuli)
     has_splats = any(is_splat(stimulus.path) for stimulus in rows.stimuli)
@@ -91,7 +91,7 @@ def _check(request: Request, rows: Rows, scorers: Mapping[str, Scorer]) -> None:
 
 
 def _results(
-    request: Request, rows: Rows, scorers: Mapping[str, Scorer], lead: str
+    request: ScoreRequest, rows: Rows, scorers: Mapping[str, Scorer], lead: str
 ) -> tuple[list[list[Result]], dict[int, SplatRow]]:
     write = MapFiles(request.maps, scorers, rows).write if request.maps else lambda *_: None
     working, stimuli = list(scorers.values()), rows.stimuli
@@ -110,7 +110,7 @@ def _results(
 
 
 def _table(
-    request: Request,
+    request: ScoreRequest,
     rows: Rows,
     scorers: Mapping[str, Scorer],
     results: Sequence[Sequence[Result]],

@@ -9,7 +9,7 @@ from pydantic import PositiveInt
 
 from gsiqa.analysis.fusion.formula import Fusion, Term
 from gsiqa.datasets import table
-from gsiqa.datasets.splats.build import Plan, rendered
+from gsiqa.datasets.splats.build import RenderPlan, rendered
 from gsiqa.datasets.splats.damage import DAMAGES
 from gsiqa.errors import GsiqaError, listing
 from gsiqa.io.files import cache_root
@@ -62,7 +62,7 @@ def load(
 ) -> Manifest:
     if wanted != "image":
         raise GsiqaError("data=splats makes still pictures, and this model trains on videos.")
-    plan = Plan(views, copies, sides, list(DAMAGES) if damages is None else damages, seed)
+    plan = RenderPlan(views, copies, sides, list(DAMAGES) if damages is None else damages, seed)
     folder = table.existing_folder(root)
     scorer = _teacher(teacher, Settings(weights=Path(weights).expanduser() if weights else None))
     rows = rendered(folder, plan)

@@ -21,7 +21,7 @@ _MatrixRow = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
 _Triple = tuple[float, float, float]
 
 
-class _Listed(BaseModel):
+class _CameraEntry(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
     img_name: str
     width: int
@@ -61,7 +61,7 @@ class Transforms(_Lens):
 
 
 def listed_cameras(content: Any, options: CfgArgs | None) -> CameraList:
-    entries = TypeAdapter(list[_Listed]).validate_python(content)
+    entries = TypeAdapter(list[_CameraEntry]).validate_python(content)
     names = [entry.img_name for entry in entries]
     held_out = None
     if names and re.fullmatch(r"r_\d+", names[0]) and names.count(names[0]) == 2:

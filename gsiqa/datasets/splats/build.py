@@ -34,7 +34,7 @@ type Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Plan:
+class RenderPlan:
     views: int
     copies: int
     """Damaged renders of each view."""
@@ -53,7 +53,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Scene:
+class SourceScene:
     name: str
     path: Path
 
@@ -64,14 +64,14 @@ class Scene:
         return next(iter(Opener().open(Stimulus(self.path)).frames([0])))
 
 
-def scenes_in(root: Path) -> list[Scene]:
+def scenes_in(root: Path) -> list[SourceScene]:
     """Splats at any depth, and the pictures that lie in the folder itself."""
     if not root.is_dir():
         raise GsiqaError(f"data.root={root} is no folder.{path_suggestion(root)}")
     pictures = [path for path in _visible(root) if path.suffix.lower() in IMAGE_SUFFIXES]
     if not (paths := sorted([*_splats_below(root), *pictures])):
         raise GsiqaError(f"{root} holds no splats.")
-    return [Scene(_scene_name(path.relative_to(root)), path) for path in paths]
+    return [SourceScene(_scene_name(path.relative_to(root)), path) for path in paths]
 
 
 def _visible(folder: Path) -> list[Path]:
@@ -94,7 +94,7 @@ def _scene_name(path: Path) -> str:
     return "/".join([*folders, *own])
 
 
-def rendered(root: Path, plan: Plan) -> list[Row]:
+def rendered(root: Path, plan: RenderPlan) -> list[Row]:
     """Rows of `path`, `reference`, `scene`, `method` (the damage) and `severity`."""
     scenes, rows = scenes_in(root), []
     with progress(None, "Rendering damaged views", len(scenes) * plan.views) as bar:
@@ -105,7 +105,7 @@ def rendered(root: Path, plan: Plan) -> list[Row]:
     return rows
 
 
-def view_rows(scene: Scene, plan: Plan, view: int) -> list[Row]:
+def view_rows(scene: SourceScene, plan: RenderPlan, view: int) -> list[Row]:
     key = digest(VERSION, fingerprint(scene.path), scene.name, plan.sides, *plan.damages, plan.seed)
     folder = cache_root() / "splats" / f"{scene.path.stem}-{key[:12]}"
     reference, rows, shot = folder / f"v{view}.png", [], None

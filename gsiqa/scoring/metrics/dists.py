@@ -29,7 +29,7 @@ type Terms = Float[Tensor, "batch 2 channels"]
 """Each channel's squared mean, which is its texture, and its variance, which is its structure."""
 
 
-class Moments:
+class ChannelMoments:
     """Each channel's mean and variance, gathered piece by piece."""
 
     def __init__(self) -> None:
@@ -51,7 +51,7 @@ class Moments:
         return torch.stack([self.mean.square(), self.squares / self.count], dim=1)
 
 
-class Cells:
+class CellSums:
     """Sums of differences and of their squares, cell by cell. A position's share is known only
     when the whole picture has passed, and these spare the network a second run."""
 
@@ -69,7 +69,7 @@ class Cells:
             sums.index_add_(1, rows // self.side, across.movedim(1, 3))
         self.row += gaps.shape[1]
 
-    def grid(self, gaps: Moments, scales: Terms) -> Grid:
+    def grid(self, gaps: ChannelMoments, scales: Terms) -> Grid:
         """The two terms are the means of d·mean(d) and of d² − d·mean(d)."""
         texture, structure = scales.unbind(1)
         factors = torch.stack([gaps.mean * (texture - structure), structure])
@@ -93,7 +93,7 @@ class Dists(Metric):
         return torch.stack([(gaps.terms() * scales).sum((1, 2)) for gaps, scales in stages]).sum(0)
 
     def grids(self, render: Picture, reference: Picture) -> list[Grid]:
-        cells: dict[int, Cells] = {}
+        cells: dict[int, CellSums] = {}
         return [
             cells[n].grid(*each) for n, each in enumerate(self._stages(render, reference, cells))
         ]
@@ -102,17 +102,17 @@ class Dists(Metric):
         return picture
 
     def _stages(
-        self, render: Picture, reference: Picture, cells: dict[int, Cells] | None
-    ) -> Iterator[tuple[Moments, Terms]]:
+        self, render: Picture, reference: Picture, cells: dict[int, CellSums] | None
+    ) -> Iterator[tuple[ChannelMoments, Terms]]:
         """Of the pixels and of each stage: the differences, and what their terms count for."""
         render, reference = self.seen(render), self.seen(reference)
-        gaps, totals = ([Moments() for _ in WIDTHS] for _ in range(2))
+        gaps, totals = ([ChannelMoments() for _ in WIDTHS] for _ in range(2))
         for stage, own, other in self._pieces(render, reference):
             gaps[stage].add(gap := own - other)
             totals[stage].add(own + other)
             if cells is not None:
                 if stage not in cells:
-                    cells[stage] = Cells(gap, -(-render.rgb.shape[2] // 2 ** max(0, stage - 1)))
+                    cells[stage] = CellSums(gap, -(-render.rgb.shape[2] // 2 ** max(0, stage - 1)))
                 cells[stage].add(gap)
         for each, total, weights in zip(gaps, totals, self.weights.split(WIDTHS, 1), strict=True):
             yield each, weights / ((each.terms() + total.terms()) / 2 + STABILISER)

@@ -26,7 +26,7 @@ def is_table(path: Path) -> bool:
 
 
 @dataclass(frozen=True)
-class TableOptions:
+class ListOptions:
     root: str | None = None
     columns: Collection[tuple[str, str]] = ()
     sheet: str | None = None
@@ -40,7 +40,7 @@ class Listed:
     columns: pd.DataFrame
 
 
-def listed_in(path: Path, options: TableOptions) -> Listed:
+def listed_in(path: Path, options: ListOptions) -> Listed:
     """In the table's own order. Labels are only carried along, so they need not be complete."""
     roles = Roles(HEADERS, dict(options.columns), "--column ")
     table = read_table(path, roles.known_headers(), options.sheet, "--sheet ")

@@ -82,7 +82,7 @@ class MetricLoss(ScorerLoss):
         # Looking waits for the device, so only the metrics that can be undefined are looked at.
         if self.frozen.undefined != Metric.undefined and not scores.isfinite().all():
             raise GsiqaError(f"{self.info.name} is not defined for {self.frozen.undefined}.")
-        if other and other is self._last and not render.is_cpu:
+        if reference is not None and other and other is self._last and not render.is_cpu:
             # A change through `.data` leaves no trace, and must not pass in silence.
             scores = scores.where((other.rgb == reference).all(), math.nan)
         losses = self.frozen.perfect - scores if self.info.higher_is_better else scores
