@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -32,6 +33,13 @@ def no_download_by_default():
         yield
 
 
+@pytest.fixture(scope="module")
+def blank_figures():
+    """Drawing its report takes a third of a toy run. For modules that never look at one."""
+    with mock.patch("gsiqa.report.document.as_svg", return_value=b"<svg/>"):
+        yield
+
+
 @pytest.fixture(scope="session")
 def image_study(tmp_path_factory):
     return studies.write_image_study(tmp_path_factory.mktemp("images"))
@@ -40,6 +48,11 @@ def image_study(tmp_path_factory):
 @pytest.fixture(scope="session")
 def video_study(tmp_path_factory):
     return studies.write_video_study(tmp_path_factory.mktemp("videos"))
+
+
+def pytest_collection_finish():
+    """Or every full collection, as between a sweep's trials, would walk all that was imported."""
+    gc.freeze()
 
 
 def pytest_runtest_setup(item):

@@ -17,7 +17,7 @@ from tests import commands
 from tests.rating import ballot, key_of, serving
 
 BLOCK = re.compile(r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
-SHORT = ["model.pretrained=false", "trainer.max_epochs=1", "data.min_samples=0"]
+SHORT = ["model.pretrained=false", "trainer.max_epochs=1", "data.min_samples=0", "data.resize=96"]
 """The tests have no network, and little time."""
 
 
@@ -45,6 +45,8 @@ def run(words, sample):
         case ["gsiqa", "reproduce", *arguments]:
             small = [*commands.tiny("stairiqa")[1:], "data.scenes=6", "data.views=1"]
             main(["reproduce", *arguments, *(f"--set={each}" for each in small)])
+        case ["gsiqa", "shrink", *arguments]:
+            main(["shrink", *arguments, "--size=32", "--frames=2", "--min=psnr=25"])
         case ["gsiqa", *arguments]:
             main(arguments)
         case ["gsiqa-train", resume] if resume.startswith("resume="):

@@ -15,6 +15,8 @@ from tests import commands
 from tests.docs.follow import follow
 from tests.scoring.pictures import write_weights
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 
 @pytest.fixture(scope="module")
 def sample(tmp_path_factory):
@@ -39,6 +41,15 @@ def guide(sample, stand_ins, tmp_path, monkeypatch):
 def test_the_sample_replaces_nothing(sample):
     with pytest.raises(SystemExit, match="Name a new or empty folder"):
         main(["sample", str(sample)])
+
+
+def test_splats(guide):
+    guide("splats")
+    shown = re.search(r"^web\.spz +(\d.*)", (commands.ROOT / "docs/splats.md").read_text(), re.M)
+    (row,) = pd.read_json("result.json").to_dict("records")
+    assert row["passed"] and row["psnr"] == pytest.approx(float(shown[1].split()[1]), abs=0.01)
+    assert "harmonics dropped from degree 2 to 1" in Path("report.html").read_text()
+    assert Path("small.spz").stat().st_size < Path("sample/web.spz").stat().st_size
 
 
 def test_table(guide, capsys):

@@ -57,9 +57,7 @@ def test_a_kept_reference_serves_only_its_own_renders(run, scorer):
 
 def test_two_ranks_learn_as_one_does(study, run, tmp_path):
     shared = [*commands.tiny("splatqa"), *commands.on_table(study, tmp_path), "trainer=ddp_cpu"]
-    commands.run(
-        "train.py", *shared, "data.min_samples=4000", "data.batch_size=32", "optim.lr=0.01"
-    )
+    commands.train(*shared, "data.min_samples=4000", "data.batch_size=32", "optim.lr=0.01")
     one, two = (commands.predictions(folder)["splatqa"] for folder in (run, tmp_path))
     assert one.corr(two) > 0.98
 

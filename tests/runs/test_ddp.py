@@ -15,6 +15,8 @@ from gsiqa.runtime.workers import START_METHOD
 from gsiqa.training.losses import CorrelationRank
 from tests import commands
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 
 def problem():
     torch.manual_seed(0)

@@ -11,6 +11,8 @@ import gsiqa
 from gsiqa.models.checkpoint import CARD
 from tests import commands
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 ON_CPU = "trainer.accelerator=cpu"
 
 

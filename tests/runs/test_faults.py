@@ -17,6 +17,8 @@ from gsiqa.models import checkpoint
 from gsiqa.training.module import QualityModule
 from tests import commands
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 # Saves at every step, and has every kind of state that a resumed run must get back.
 LONG = [
     *("save_minutes=0", "trainer.max_epochs=12", "data.repeats=4", "optim.schedule=cosine"),
@@ -84,14 +86,16 @@ def test_a_signal_saves_and_stops(toy, unbroken, processes, tmp_path, number):
     assert_same_run(tmp_path, unbroken)
 
 
-@pytest.mark.parametrize("limit", ["trainer.max_steps=-1", "trainer.max_steps=11"])
+@pytest.fixture(scope="module", params=["trainer.max_steps=-1", "trainer.max_steps=11"])
+def short_run(request, toy, tmp_path_factory):
+    arguments = [*toy, "save_minutes=0", "data.batch_size=6", "data.min_samples=0", request.param]
+    commands.train(*arguments, f"output_dir={(folder := tmp_path_factory.mktemp('whole'))}")
+    return arguments, folder
+
+
 @pytest.mark.parametrize("stop_at", [2, 3, 4, 5, 7])
-def test_a_crash_at_any_step_resumes_exactly(toy, tmp_path, monkeypatch, stop_at, limit):
-    arguments, step = (
-        [*toy, "save_minutes=0", "data.batch_size=6", "data.min_samples=0", limit],
-        QualityModule.training_step,
-    )
-    commands.train(*arguments, f"output_dir={tmp_path / 'whole'}")
+def test_a_crash_at_any_step_resumes_exactly(short_run, tmp_path, monkeypatch, stop_at):
+    (arguments, whole), step = short_run, QualityModule.training_step
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(
             QualityModule,
@@ -100,9 +104,9 @@ def test_a_crash_at_any_step_resumes_exactly(toy, tmp_path, monkeypatch, stop_at
         )
         commands.train(*arguments, f"output_dir={tmp_path / 'broken'}")
     commands.train(f"resume={tmp_path / 'broken'}")
-    assert_same_run(tmp_path / "broken", tmp_path / "whole")
+    assert_same_run(tmp_path / "broken", whole)
     commands.train(f"resume={tmp_path / 'broken'}")
-    assert_same_run(tmp_path / "broken", tmp_path / "whole")
+    assert_same_run(tmp_path / "broken", whole)
 
 
 def train_with_little_room(*arguments):

@@ -12,6 +12,8 @@ from tests import commands
 from tests.scoring.pictures import save
 from tests.studies import write_video
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 RESNET = "network.backbone=test_resnet.r160_in1k"
 CROPS = ["sampler.train_crops=1", "sampler.eval_crops=1"]
 CLIPS = ["sampler.grid=1", "sampler.frames=2", "sampler.eval_clips=1"]

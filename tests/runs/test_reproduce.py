@@ -16,6 +16,8 @@ from gsiqa.training.module import QualityModule
 from tests import commands
 from tests.studies import noisy
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 SCENES = ("bicycle", "garden", "truck", "train", "playroom")
 SMALL = [*commands.tiny("dbcnn")[1:], "network.distortion_backbone=scnn", "trainer.max_epochs=2"]
 SMALL += ["network.convolutions=1", "sampler.train_crops=1", "data.batch_size=8"]

@@ -12,6 +12,8 @@ from gsiqa.runs.trial import free_slot
 from gsiqa.training.module import QualityModule
 from tests import commands
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 STUDY = ["sweep=optuna", "optim.lr=tag(log,interval(1e-3,1e-1))", "trainer.max_epochs=1"]
 
 

@@ -8,6 +8,8 @@ from gsiqa.models import checkpoint
 from gsiqa.training.module import QualityModule
 from tests import commands
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 STEPS = 4
 
 

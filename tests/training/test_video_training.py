@@ -8,6 +8,8 @@ from gsiqa.models import checkpoint
 from gsiqa.models.features import Extractor
 from tests import commands
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 
 @pytest.fixture
 def count(monkeypatch, tmp_path):
