@@ -3,8 +3,9 @@
 import copy
 import os
 from collections.abc import Callable, Iterator
-from contextlib import redirect_stderr
+from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
+from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -60,7 +61,7 @@ def _scores(folder: Path, count: int, weights: Path, peers: Peers) -> Iterator[R
         # Scores that an earlier job has kept must not count.
         with TemporaryDirectory() as cache, mock.patch.dict(os.environ, GSIQA_CACHE=cache):
             span = Span()
-            with redirect_stderr(None):
+            with redirect_stderr(StringIO()), redirect_stdout(StringIO()):
                 gsiqa.score(folder, [scorer])
         row = _row(name, folder.name, span.stop().seconds / count, [t / PEER_PAIRS for t in times])
         yield row | {"GPU busy": span.busy}

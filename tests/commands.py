@@ -7,6 +7,7 @@ from unittest import mock
 
 import pandas as pd
 
+from gsiqa import registry
 from gsiqa.cli import entry
 
 ROOT = Path(__file__).parent.parent
@@ -83,6 +84,12 @@ def run(script, *arguments, status=0, **options):
         process.kill()
     assert process.returncode == status, output
     return output
+
+
+def forget_plugin(name):
+    """As in a new process."""
+    sys.modules.pop(name, None)
+    registry.networks.registered.pop(name, None)
 
 
 def predictions(folder):

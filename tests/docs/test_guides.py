@@ -36,6 +36,7 @@ def guide(sample, stand_ins, tmp_path, monkeypatch):
     monkeypatch.setattr(WeightStore, "timm", lambda _, name: stand_ins._in_folder(name, ""))
     yield lambda name: follow(f"docs/{name}.md", sample)
     torch.use_deterministic_algorithms(False)
+    commands.forget_plugin("grain")
 
 
 def test_the_sample_replaces_nothing(sample):

@@ -6,7 +6,6 @@ import sys
 import pandas as pd
 import pytest
 
-from gsiqa import registry
 from gsiqa.cli.main import main
 from gsiqa.models import checkpoint
 from tests import commands
@@ -30,13 +29,7 @@ def mine(image_study, tmp_path, monkeypatch):
         file.write(COUNTER)
     monkeypatch.setattr(sys, "path", list(sys.path))
     yield ["--config-dir", folder, "model=grain", "data=table", f"data.labels={image_study}"]
-    forget()
-
-
-def forget():
-    """As in a new process."""
-    sys.modules.pop("grain", None)
-    registry.networks.registered.pop("grain", None)
+    commands.forget_plugin("grain")
 
 
 def test_it_sweeps_under_ddp_resumes_evaluates_and_scores(mine, image_study, tmp_path, monkeypatch):
@@ -44,12 +37,12 @@ def test_it_sweeps_under_ddp_resumes_evaluates_and_scores(mine, image_study, tmp
     ddp = ["trainer=ddp_cpu", "trainer.precision=32", "trainer.max_epochs=1", "optim.averaging=0.9"]
     commands.train("-m", *mine, *counter, *ddp, "network.width=4", f"output_dir={tmp_path / 's'}")
     run = tmp_path / "s" / "0"
-    forget()
+    commands.forget_plugin("grain")
     commands.train(f"resume={run}", "trainer.max_epochs=2", "trainer.devices=1")
     curves = pd.concat(map(pd.read_csv, sorted(run.glob("logs/*/metrics.csv"))))
     assert curves["counted"].dropna().tolist() == [2, 4]
 
-    forget()
+    commands.forget_plugin("grain")
     asked = [f"checkpoint={run / 'best.ckpt'}", f"output_dir={tmp_path / 'again'}"]
     with pytest.raises(SystemExit, match=r"Unknown network 'grain'.*plugins=\[FILE\.py\]"):
         commands.evaluate(*asked)
@@ -57,7 +50,7 @@ def test_it_sweeps_under_ddp_resumes_evaluates_and_scores(mine, image_study, tmp
     tested = commands.predictions(run)
     assert commands.predictions(tmp_path / "again").equals(tested)
 
-    forget()
+    commands.forget_plugin("grain")
     monkeypatch.setenv("GSIQA_PLUGINS", str(mine[1] / "grain.py"))
     file, out = image_study.with_name(tested["id"][0]), tmp_path / "scores.csv"
     main(["score", str(file), "--scorer", str(run / "best.ckpt"), "--out", str(out)])
