@@ -24,7 +24,7 @@ MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 ALEXNET_URL = "https://download.pytorch.org/models/alexnet-owt-7be5be79.pth"
 VALUES_IN_A_PIECE = 2**17
 MOST_PIXELS, LONGEST_SIDE = 20_000_000, 20_000
-"""Within these, the pixels and a few rows of each layer stay under 2 GB."""
+"""Memory grows with both: it holds the pixels, and a few rows of each layer."""
 
 
 class DeepFeatures(nn.Module):
@@ -66,6 +66,15 @@ class DeepFeatures(nn.Module):
         for (stage, own), other in zip(self(render, dtype), others, strict=True):
             yield from ((stage, *pieces) for pieces in in_pieces(own, other))
 
+    def sizes(self, picture: Picture) -> list[list[int]]:
+        """The rows and columns of each stage's output."""
+        sides, sizes = list(picture.rgb.shape[2:]), []
+        for stage in self.stages:
+            for layer in stage:
+                sides = [layer.length(side, layer.padding) for side in sides]
+            sizes.append(sides)
+        return sizes
+
     def _dtype(self, render: Picture, reference: Picture) -> torch.dtype:
         """A GPU is fast enough in float32, and the squares of features overflow float16."""
         rgb = render.rgb
@@ -92,11 +101,8 @@ class DeepFeatures(nn.Module):
         return depth, [band if stage >= depth else None for stage, band in bands]
 
     def _counts(self, picture: Picture) -> Iterator[int]:
-        batch, _, *sides = picture.rgb.shape
-        for stage in self.stages:
-            for layer in stage:
-                sides = [layer.length(side, layer.padding) for side in sides]
-            yield batch * sides[0] * sides[1] * len(stage[-1].get_buffer("bias"))
+        for stage, (rows, columns) in zip(self.stages, self.sizes(picture), strict=True):
+            yield len(picture.rgb) * rows * columns * len(stage[-1].get_buffer("bias"))
 
 
 _in_use: WeakValueDictionary[tuple[Path, torch.device, int], Convolution] = WeakValueDictionary()

@@ -1,5 +1,8 @@
 """LPIPS 0.1 (Zhang et al., 2018). The libraries' forms run the reference anew for each render."""
 
+import math
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor, nn
 
@@ -29,14 +32,24 @@ class Lpips(Metric):
         )
 
     def forward(self, render: Picture, reference: Picture) -> Scores:
-        return torch.stack([grid.mean((1, 2)) for grid in self.grids(render, reference)]).sum(0)
+        sizes, totals = self.backbone.sizes(render), [render.rgb.new_zeros(())] * len(self.weights)
+        for stage, piece in self._distances(render, reference):
+            totals[stage] = totals[stage] + piece.sum((1, 2)) / math.prod(sizes[stage])
+        return torch.stack(totals).sum(0)
 
     def grids(self, render: Picture, reference: Picture) -> list[Grid]:
-        pieces: list[list[Grid]] = [[] for _ in self.weights]
+        # Filled in place: kept pieces would pin the heap between the bands, and double the memory.
+        grids = [render.rgb.new_empty(len(render.rgb), *s) for s in self.backbone.sizes(render)]
+        filled = [0] * len(grids)
+        for stage, piece in self._distances(render, reference):
+            grids[stage].narrow(1, filled[stage], piece.shape[1]).copy_(piece)
+            filled[stage] += piece.shape[1]
+        return grids
+
+    def _distances(self, render: Picture, reference: Picture) -> Iterator[tuple[int, Grid]]:
         for stage, own, other in self.backbone.paired(render, reference):
             gap = _unit(own) - _unit(other)
-            pieces[stage].append((gap * gap) @ self.weights[stage])
-        return [torch.cat(each, 1) for each in pieces]
+            yield stage, (gap * gap) @ self.weights[stage]
 
 
 class LpipsVgg(Lpips):
