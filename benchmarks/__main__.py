@@ -9,6 +9,7 @@ import pandas as pd
 from benchmarks import analysis, commands, metrics, models, plumbing, study
 from gsiqa.io.tables.write import as_text
 from gsiqa.runs.config import model_names
+from gsiqa.runtime.hardware import default_device
 
 HEADLINE = ["hyperiqa", "maniqa", "fastvqa", "dover"]
 TABLES = {
@@ -22,7 +23,9 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help=f"of {', '.join([*TABLES, *model_names()])}")
     parser.add_argument("--precision", default="auto", help="32-true gives the float32 figures")
     options = parser.parse_args()
-    names = options.names or [*TABLES, *HEADLINE]
+    # The other tables take most of an hour, and little of their work is for a GPU.
+    on_gpu = default_device().type == "cuda"
+    names = options.names or [*(["metrics"] if on_gpu else TABLES), *HEADLINE]
     for name in (name for name in names if name in TABLES):
         print(as_text(pd.DataFrame(TABLES[name]())), end="\n\n", flush=True)
     rows = []
