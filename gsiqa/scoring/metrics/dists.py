@@ -107,12 +107,13 @@ class Dists(Metric):
         """Of the pixels and of each stage: the differences, and what their terms count for."""
         render, reference = self.seen(render), self.seen(reference)
         gaps, totals = ([ChannelMoments() for _ in WIDTHS] for _ in range(2))
+        heights = [render.rgb.shape[2], *(rows for rows, _ in self.backbone.sizes(render))]
         for stage, own, other in self._pieces(render, reference):
             gaps[stage].add(gap := own - other)
             totals[stage].add(own + other)
             if cells is not None:
                 if stage not in cells:
-                    cells[stage] = CellSums(gap, -(-render.rgb.shape[2] // 2 ** max(0, stage - 1)))
+                    cells[stage] = CellSums(gap, heights[stage])
                 cells[stage].add(gap)
         for each, total, weights in zip(gaps, totals, self.weights.split(WIDTHS, 1), strict=True):
             yield each, weights / ((each.terms() + total.terms()) / 2 + STABILISER)

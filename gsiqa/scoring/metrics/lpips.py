@@ -38,7 +38,7 @@ class Lpips(Metric):
         return torch.stack(totals).sum(0)
 
     def grids(self, render: Picture, reference: Picture) -> list[Grid]:
-        # Filled in place: kept pieces would pin the heap between the bands, and double the memory.
+        # Filled in place: kept pieces would pin the heap between the bands, a gigabyte at 4K.
         grids = [render.rgb.new_empty(len(render.rgb), *s) for s in self.backbone.sizes(render)]
         filled = [0] * len(grids)
         for stage, piece in self._distances(render, reference):
